@@ -6,7 +6,8 @@ use serde::Serialize;
 use super::Estimate;
 use super::blocks::Blocks;
 use super::results::Results;
-use super::surrogate::{Domain, Point, Response, Sample, Surrogate, Terms, choose, evenly_picked};
+use super::surrogate::{Domain, Point, Response, Sample, Surrogate, Terms, choose};
+use crate::numerics::thinning::evenly_picked;
 use crate::stats::{Goal, Summary};
 use crate::study::SurrogateKind;
 

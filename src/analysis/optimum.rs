@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::models::DualResponse;
 use super::results::{Results, Source};
-use super::surrogate::{Grid, Node, Point, evenly_picked};
+use super::surrogate::{Grid, Node, Point};
 use super::{Estimate, Named, Status, Trust};
+use crate::numerics::thinning::evenly_picked;
 
 const STEPS: usize = 41;
 const SIMULATED: usize = 1500;

@@ -5,3 +5,4 @@ pub mod gp;
 pub mod least_squares;
 pub mod optimize;
 pub mod random;
+pub mod thinning;

@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use crate::history::{History, Phase, Record};
+use crate::numerics::thinning::thinned;
 use crate::space::{Config, SUBSAMPLE_SIZE, Settings};
 use crate::stats::{Goal, Summary};
 use crate::study::Study;
@@ -117,15 +118,15 @@ pub fn of(study: &Study, history: &History, goal: &Goal) -> Course {
         let (value, config) = (record.outcome.score(&goal.metric)?, record.job.trial.config.clone());
         Some(TrialResult { trial: at + 1, seconds: record.clock, config, value })
     });
-    let successes = results.clone().count();
+    let results = results.collect_vec();
     Course {
         trials: records.len(),
         seconds: records.iter().map(|record| record.clock).fold(0.0, f64::max),
         rounds: rounds(study, history, &contenders),
         stop_reason: history.stop_reason().map(String::from),
         best_so_far: advances(study, &contenders),
-        results: results.step_by(successes.div_ceil(MOST_TRIALS_KEPT).max(1)).collect(),
-        successes,
+        successes: results.len(),
+        results: thinned(results.into_iter(), MOST_TRIALS_KEPT).collect(),
         roc: leading_curves(&contenders),
     }
 }
@@ -160,14 +161,12 @@ fn advances(study: &Study, contenders: &[Contender<'_>]) -> Vec<Advance> {
             leaders.push(contender);
         }
     }
-    // Thinned from the end, so that the best of all stays.
-    let kept = leaders.iter().rev().step_by(leaders.len().div_ceil(MOST_ADVANCES).max(1)).rev();
-    kept.map(|leader| Advance {
+    let advance = |leader: &Contender<'_>| Advance {
         trial: leader.tried.first + 1,
         seconds: leader.tried.records[0].clock,
         best: leader.standing(study),
-    })
-    .collect()
+    };
+    thinned(leaders.into_iter(), MOST_ADVANCES).map(advance).collect()
 }
 
 fn rounds(study: &Study, history: &History, contenders: &[Contender<'_>]) -> Vec<Round> {

@@ -15,11 +15,11 @@ use itertools::Itertools;
 use polynomial::Polynomial;
 pub use polynomial::{Feature, Terms};
 use response::Transform;
-pub use response::{Response, Sample, evenly_picked};
-
+pub use response::{Response, Sample};
 use rustc_hash::FxHashMap;
 
 use super::{CheckedPoint, ModelCheck, Trust};
+use crate::numerics::thinning::evenly_picked;
 use crate::study::SurrogateKind;
 
 /// A process takes cubic time in the number of configurations.

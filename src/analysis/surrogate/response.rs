@@ -238,9 +238,3 @@ impl Response {
         std.map_or(0.0, |std| std * std * (self.len() - 1) as f64)
     }
 }
-
-/// Up to `most` indices below `count`, evenly spaced from the first.
-pub fn evenly_picked(count: usize, most: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
-    let picked = count.min(most);
-    (0..picked).map(move |step| step * count / picked)
-}

@@ -13,6 +13,8 @@ pub use kernel::{Kernel, Sample, Sites};
 pub use points::{Axis, Points};
 pub use process::Process;
 
+use super::thinning::evenly_picked;
+
 /// The kernel is fitted to at most this many values, evenly picked, as each step of a fit takes cubic time.
 const MOST_FITTED: usize = 300;
 /// Points are predicted in batches of this size, which bounds the memory.
@@ -49,8 +51,8 @@ impl Gp {
             return None;
         }
         let scale = spread.max(f64::MIN_POSITIVE);
-        let picked = |picks: usize| {
-            let rows = (0..picks).map(|pick| pick * count / picks);
+        let picked = |most: usize| {
+            let rows = evenly_picked(count, most);
             Sample {
                 sites: Sites::plain(points.select(rows.clone())),
                 values: rows.clone().map(|row| (values[row] - centre) / scale).collect(),
@@ -61,7 +63,7 @@ impl Gp {
         let (relevance, dispersion) = (vec![share_of_each(points.axes.len()); points.axes.len()], Vec::new());
         let medians =
             Kernel { signal: 1.0, trend: 1.0, block: 1.0, interaction: 1.0, noise: 0.05, relevance, dispersion };
-        let kernel = Prior { medians, width: 1.5 }.fit(&picked(count.min(MOST_FITTED)));
+        let kernel = Prior { medians, width: 1.5 }.fit(&picked(MOST_FITTED));
         Some(Self { process: Process::new(kernel, picked(count))?, centre, scale })
     }
 
