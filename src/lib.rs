@@ -18,6 +18,7 @@
 
 // Each layer uses only those above it.
 mod error;
+mod text;
 
 mod numerics;
 

@@ -53,10 +53,15 @@ impl Blocks {
         blocks
     }
 
+    /// What an outer point adds to a result.
+    pub fn effect(&self, point: u32) -> f64 {
+        self.effects[point as usize]
+    }
+
     /// How much the outer points that a configuration met add to its MEAN.
     pub fn bias(&self, tally: &Tally, config: usize) -> f64 {
         let readings = tally.readings(config);
-        readings.iter().map(|reading| self.effects[reading.point as usize]).sum::<f64>() / readings.len() as f64
+        readings.iter().map(|reading| self.effect(reading.point)).sum::<f64>() / readings.len() as f64
     }
 
     /// Moves each effect to the mean of its residuals, and returns the sum of squares that is left.

@@ -115,7 +115,7 @@ pub struct Counts {
 
 impl Analysis {
     pub(crate) fn of_study(study: &Study, history: &History) -> Result<Self> {
-        let goal = history.goal(study)?;
+        let goal = history.checked_goal(study)?;
         let observations = history.observations(study, &goal.metric);
         let results = ranked(study, &observations, &goal)?;
         let (mut analysis, models) = Self::of(&results, &study.goal, &study.analysis)?;

@@ -4,6 +4,8 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use textwrap::core::display_width;
 
+pub use crate::text::harmless;
+
 pub const WIDTH: usize = 100;
 /// Headings stand in a margin this wide, to the left of what they head.
 const MARGIN: usize = 11;
@@ -14,16 +16,6 @@ pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const CHOSEN: Style = AnsiColor::Green.on_default().bold();
-
-/// The text with every character that could steer a terminal, or reorder what it shows, spelled out.
-pub fn harmless(text: &str) -> String {
-    let steers =
-        |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut safe = String::with_capacity(text.len());
-    text.chars()
-        .for_each(|letter| if steers(letter) { safe.extend(letter.escape_default()) } else { safe.push(letter) });
-    safe
-}
 
 /// The text within `width` columns. It loses its middle, as long names often differ only at one end.
 pub fn elided(text: &str, width: usize) -> String {
@@ -131,11 +123,6 @@ pub fn table(columns: &[Column]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn escapes_are_spelled_out() {
-        assert_eq!(harmless("a\x1b[2J\n\u{9b}\u{202e}é"), "a\\u{1b}[2J\\n\\u{9b}\\u{202e}é");
-    }
 
     #[test]
     fn long_text_keeps_both_ends_within_its_width() {
