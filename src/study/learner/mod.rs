@@ -1,11 +1,13 @@
 //! A `[trial]` that fits a built-in learner to a table.
 
+mod baseline;
 mod settings;
 #[cfg(test)]
 mod tests;
 
 use std::time::Duration;
 
+pub use baseline::make_room_for_baseline;
 use schemars::JsonSchema;
 use serde::Deserialize;
 pub use settings::LEARNER;

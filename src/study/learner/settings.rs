@@ -90,7 +90,7 @@ impl LearnerTrial {
     }
 }
 
-fn is_setting(factor: &str) -> bool {
+pub(super) fn is_setting(factor: &str) -> bool {
     factor != LEARNER && factor != SUBSAMPLE_SIZE
 }
 
