@@ -148,7 +148,7 @@ impl Analysis {
         let (observations, contour) = (results.observations, spec.contour_in(&results.space)?);
         let blocks = Blocks::of(results);
         let (classical, models) = rayon::join(
-            || classical::of(observations, results.goal, spec),
+            || classical::of(results, &blocks, spec),
             || DualResponse::fit(results, &blocks, spec.surrogate),
         );
         let frontier = ranking::frontier(results);

@@ -158,6 +158,47 @@ fn response_tables_of_an_uneven_design_keep_the_factors_apart() {
     assert_near(&factors[1]["delta"], 8.0);
 }
 
+/// The means at each level of the first factor.
+fn level_means<'a>(found: &'a Value, statistic: &str) -> &'a Value {
+    &item(&found["taguchi"]["tables"], "statistic", statistic)["factors"][0]["means"]
+}
+
+#[test]
+fn response_tables_and_the_dual_response_allow_for_the_seeds_that_each_configuration_met() {
+    // Seed 4 adds most, and the best level meets it where the others do not.
+    let y = |[a, seed]: [f64; 2]| 10.0 + (a - 1.0).powi(2) + seed * seed;
+    let all = itertools::iproduct!(1..=4, 1..=4).map(|(a, seed)| [a, seed].map(f64::from));
+    let uneven = all.clone().filter(|point| ![[1.0, 1.0], [1.0, 2.0], [2.0, 4.0], [3.0, 4.0]].contains(point));
+    let (crossed, uneven) = (table("a,seed", all, y), table("a,seed", uneven, y));
+    let [crossed, uneven] = [crossed, uneven].map(|table| classical(&table, "--target 18"));
+    assert_near(&level_means(&uneven, "mean")[0], 17.5);
+    assert_eq!(uneven["taguchi"]["prediction"]["factors"], json!({"a": 1}));
+    for (statistic, level) in itertools::iproduct!(["mean", "std", "sn_nominal"], 0..4) {
+        assert_near(&level_means(&uneven, statistic)[level], level_means(&crossed, statistic)[level].as_f64().unwrap());
+    }
+    assert_near(&uneven["dual_response"]["vining_myers"]["factors"]["a"], 1.0 + 0.5f64.sqrt());
+    assert_near(&uneven["taguchi"]["runs"][0]["mean"], 22.5);
+}
+
+#[test]
+fn response_tables_allow_for_blocks_that_share_no_configuration() {
+    // The better level of `a` ran mostly on the worse day.
+    let days = [[2, 2, 2, 1], [1, 1, 1, 2]];
+    let points = itertools::iproduct!(0..2, 0..4).map(|(a, b)| [a, b, days[a][b]].map(|at| at as f64));
+    let points = points.chain([[0.0, 4.0, 1.0], [1.0, 4.0, 1.0]]);
+    let found = classical(&table("a,b,day", points, |[a, b, day]| a + b + 10.0 * day), "--block day");
+    let factor = &item(&found["taguchi"]["tables"], "statistic", "mean")["factors"][0];
+    assert_eq!(factor["best_level"], 0);
+    assert_near(&factor["delta"], 1.0);
+}
+
+#[test]
+fn the_additive_prediction_is_never_a_configuration_that_failed() {
+    let y = |[a, b, seed]: [f64; 3]| if a + b + seed == -3.0 { f64::NAN } else { 9.0 + 2.0 * a + b + seed / 8.0 };
+    let found = classical(&table("a,b,seed", corners(), y), "");
+    assert_eq!(found["taguchi"]["prediction"]["factors"], json!({"a": -1, "b": 1}));
+}
+
 #[test]
 fn a_conditional_factor_is_nested_in_its_switch() {
     let rows = [("adam", "", 1.0), ("sgd", "0.5", 4.0), ("sgd", "0.9", 6.0)];

@@ -30,9 +30,8 @@ pub(super) fn of(model: &Model<'_>, experiment: &Experiment<'_>) -> Anova {
     }
 }
 
-/// The type II table of a model that has no blocks.
-pub(super) fn type2(model: &Model<'_>) -> Vec<AnovaRow> {
-    by_term(model, ("", 0.0), &|term| type2_ss(model, term))
+pub(super) fn type2(model: &Model<'_>, block: &str) -> Vec<AnovaRow> {
+    by_term(model, (block, model.adjusted_block_ss), &|term| type2_ss(model, term))
 }
 
 pub(super) fn sequential_ss(model: &Model<'_>, term: usize) -> f64 {

@@ -15,6 +15,9 @@ use crate::space::{SUBSAMPLE_SIZE, Value};
 const STARTS: usize = 16;
 const MOST_CONFIGS: usize = 20_000;
 const MOST_STEPS: usize = 100;
+/// The weight of a miss grows by this factor in each of at most this many rounds.
+const WEIGHT_GROWTH: f64 = 4.0;
+const MOST_ROUNDS: usize = 12;
 
 pub(super) fn of(experiment: &Experiment<'_>, of_trials: &Model<'_>) -> Supported<DualResponse> {
     let target = experiment.goal.target.ok_or("the goal has no `target`")?;
@@ -26,7 +29,7 @@ pub(super) fn of(experiment: &Experiment<'_>, of_trials: &Model<'_>) -> Supporte
     let fit = |sample| Model::fit(sample, &of_trials.variables, of_trials.terms.clone());
     let (mean, std) = (fit(means)?, fit(stds)?);
     if !(mean.aliases.is_empty() && std.aliases.is_empty()) {
-        return Err("too few configurations have more than one trial".into());
+        return Err("too few configurations have more than one trial, or share a block".into());
     }
     let scale = (means.total_ss / means.len() as f64).sqrt() + stds.mean;
     let (mut on_target, mut least_mse) = (Vec::new(), Vec::new());
@@ -60,7 +63,7 @@ fn starts(experiment: &Experiment<'_>, mean: &Model<'_>, std: &Model<'_>, target
         held(mean).iter().all(|held| held.name != SUBSAMPLE_SIZE || level(held, *config) == held.levels.len() - 1)
     };
     let mse = |config: &usize| {
-        let summary = &experiment.summaries[*config];
+        let summary = experiment.summary(*config);
         (summary.mean - target).powi(2) + summary.std.unwrap_or(0.0).powi(2)
     };
     let promising =
@@ -81,14 +84,14 @@ impl Problem {
     /// The least STD with MEAN on target, by the method of multipliers: the aim moves until the miss is gone.
     fn on_target(&self, mut point: Col<f64>, tolerance: f64) -> Option<Col<f64>> {
         let (mut aim, mut weight) = (self.target, 10.0);
-        for _ in 0..12 {
+        for _ in 0..MOST_ROUNDS {
             point = self.descend(point, weight, aim);
             let miss = self.target - self.mean.at(point.as_ref());
             if miss.abs() <= tolerance.max(4.0 * f64::EPSILON * self.target.abs()) {
                 return Some(point);
             }
             // The multiplier is the weight times the aim's distance from the target.
-            (aim, weight) = (self.target + (aim + miss - self.target) / 4.0, 4.0 * weight);
+            (aim, weight) = (self.target + (aim + miss - self.target) / WEIGHT_GROWTH, WEIGHT_GROWTH * weight);
         }
         None
     }

@@ -6,7 +6,7 @@ use super::experiment::Experiment;
 use super::linear::{Combination, Model};
 use super::sample::Sample;
 use super::terms::{MOST_DEFAULT_COLUMNS, Term, factorial};
-use super::variable::Variable;
+use super::variable::{NEARLY_CENTRAL, Variable};
 use super::{Effect, Effects, Lenth, Statistic, Supported};
 use crate::numerics::distributions::{normal_quantile, t_quantile};
 use crate::study::AnalysisSpec;
@@ -40,7 +40,7 @@ pub(super) fn of(experiment: &Experiment<'_>, tested: &Model<'_>, spec: &Analysi
 fn curvature(variables: &[Variable], configs: usize) -> Supported<Option<Term>> {
     let centred = variables.iter().filter(|variable| variable.levels.len() > 2).collect_vec();
     let is_corner_or_centre = |config: usize| centred.iter().map(|variable| variable.is_central(config)).all_equal();
-    let has_centre = |variable: &Variable| variable.units.len() == 3 && variable.units[1].abs() < 0.01;
+    let has_centre = |variable: &Variable| variable.units.len() == 3 && variable.units[1].abs() < NEARLY_CENTRAL;
     let has_only_centre_points = centred.len() > 1 && (0..configs).all(is_corner_or_centre);
     match centred.iter().find(|variable| !(has_centre(variable) && has_only_centre_points)) {
         Some(variable) => Err(format!("`{}` has more than two levels", variable.name)),

@@ -4,6 +4,7 @@
 //! blocks, or one statistic of each configuration.
 
 mod anova;
+mod balance;
 mod dual;
 mod effects;
 mod experiment;
@@ -23,19 +24,19 @@ mod variable;
 use experiment::Experiment;
 pub use results::*;
 
-use crate::history::Observations;
-use crate::stats::Goal;
+use super::blocks::Blocks;
+use super::results::Results;
 use crate::study::AnalysisSpec;
 
 /// A method's result, or the reason why the trials do not support it.
 type Supported<T> = Result<T, String>;
 
 /// Applies each method that the results support, and says why it skips the others.
-pub fn of(observations: &Observations, goal: &Goal, spec: &AnalysisSpec) -> Classical {
+pub(super) fn of(results: &Results<'_>, blocks: &Blocks, spec: &AnalysisSpec) -> Classical {
     const DEFAULT_ALPHA: f64 = 0.05;
     let alpha = spec.alpha.unwrap_or(DEFAULT_ALPHA);
     let mut skipped = Vec::new();
-    let Some(experiment) = kept(Experiment::of(observations, goal, alpha), "all", &mut skipped) else {
+    let Some(experiment) = kept(Experiment::of(results, blocks, alpha), "all", &mut skipped) else {
         return Classical { alpha, skipped, ..Classical::default() };
     };
     let model = terms::model(&experiment, spec);

@@ -18,10 +18,7 @@ pub(super) fn fit<'a>(experiment: &'a Experiment<'_>) -> Supported<Model<'a>> {
     if let Some(variable) = experiment.variables.iter().find(|variable| variable.activity != Activity::Always) {
         return Err(format!("`{}` does not apply in every configuration", variable.name));
     }
-    match of_order(experiment, 2) {
-        Ok(quadratic) => Ok(quadratic),
-        Err(_) => of_order(experiment, 1),
-    }
+    of_order(experiment, 2).or_else(|_| of_order(experiment, 1))
 }
 
 /// A factor needs more levels than the order to be an axis.

@@ -12,7 +12,8 @@ use crate::space::{Config, SUBSAMPLE_SIZE, Value};
 const LEAST_ADJUSTING_SHARE: f64 = 0.05;
 const MOST_ADJUSTMENTS_TRIED: usize = 1000;
 
-/// The prediction at each factor's best level, or at the best configuration that ran if that one is excluded.
+/// The prediction at each factor's best level, or at the best configuration that ran if that one is excluded or
+/// has proved unfit.
 pub(super) fn at_best(experiment: &Experiment<'_>, tables: &[Additive], by: &Additive) -> Option<Prediction> {
     let ran = experiment.configs.iter().map(|config| Config::clone(config));
     let candidates = config(experiment, &best_levels(experiment, by)).into_iter().chain(ran);
@@ -89,10 +90,11 @@ fn config(experiment: &Experiment<'_>, levels: &[usize]) -> Option<Config> {
     experiment.space().config(values)
 }
 
-/// The first of the candidates that a table likes best.
+/// The first of the candidates that a table likes best, but for those that have proved unfit.
 fn best(experiment: &Experiment<'_>, by: &Additive, candidates: impl Iterator<Item = Config>) -> Option<Config> {
-    let judged =
-        candidates.map(|config| (loss(experiment, by.table.statistic, predict(experiment, by, &config)), config));
+    let judged = candidates
+        .filter(|config| !experiment.unfit.contains(config))
+        .map(|config| (loss(experiment, by.table.statistic, predict(experiment, by, &config)), config));
     judged.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, config)| config)
 }
 

@@ -204,7 +204,7 @@ pub struct Lenth {
 pub struct Taguchi {
     /// The SN ratio that suits the goal, or MEAN where the results leave that undefined.
     pub sn: Statistic,
-    /// Each configuration's statistics; empty with very many.
+    /// Each configuration's statistics as observed; empty with very many.
     pub runs: Vec<Run>,
     /// One for each statistic that the results define.
     pub tables: Vec<ResponseTable>,
@@ -234,7 +234,7 @@ pub struct ResponseTable {
 pub struct FactorResponse {
     pub factor: String,
     pub levels: Vec<Value>,
-    /// The statistic's mean at each level, adjusted for the other factors if the design is not orthogonal.
+    /// The statistic's mean at each level, adjusted for the other factors and the blocks if the design is not orthogonal.
     pub means: Vec<f64>,
     /// The largest mean less the smallest.
     pub delta: f64,

@@ -35,6 +35,7 @@ pub(super) struct Sample {
     /// Each block holds the same configurations, so that no factor's effect depends on the blocks.
     pub is_crossed: bool,
     pure_error: OnceCell<Option<(f64, usize)>>,
+    linked_sets: OnceCell<Vec<u32>>,
 }
 
 impl Sample {
@@ -73,6 +74,7 @@ impl Sample {
             deviations,
             sums_within_blocks,
             pure_error: OnceCell::new(),
+            linked_sets: OnceCell::new(),
         }
     }
 
@@ -103,7 +105,8 @@ impl Sample {
     /// The sum of squares and the degrees of freedom that no model of the configurations can explain.
     pub fn pure_error(&self) -> Option<(f64, usize)> {
         *self.pure_error.get_or_init(|| {
-            let df = (self.len() + self.unconnected_parts()).checked_sub(self.configs.len() + self.blocks.len())?;
+            let sets = self.linked_sets().iter().dedup().unique().count();
+            let df = (self.len() + sets).checked_sub(self.configs.len() + self.blocks.len())?;
             Some((self.residual_ss(&(df > 0).then(|| self.config_effects())??), df))
         })
     }
@@ -145,8 +148,13 @@ impl Sample {
         None
     }
 
-    /// How many sets of blocks there are that share no configuration, by union-find.
-    fn unconnected_parts(&self) -> usize {
+    /// By configuration: one block that stands for all those that shared configurations link to its own.
+    pub fn linked_sets(&self) -> &[u32] {
+        self.linked_sets.get_or_init(|| if self.is_crossed { vec![0; self.configs.len()] } else { self.link() })
+    }
+
+    /// By union-find.
+    fn link(&self) -> Vec<u32> {
         fn root(parents: &mut [u32], mut block: u32) -> u32 {
             while parents[block as usize] != block {
                 parents[block as usize] = parents[parents[block as usize] as usize];
@@ -161,7 +169,7 @@ impl Sample {
             let own = root(&mut parents, place.block);
             parents[own as usize] = first;
         }
-        parents.iter().zip(0..).filter(|(parent, block)| *parent == block).count()
+        first_blocks.into_iter().flatten().map(|block| root(&mut parents, block)).collect()
     }
 }
 

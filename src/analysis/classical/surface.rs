@@ -13,6 +13,8 @@ use crate::stats::Direction;
 const PATH_DISTANCES: [f64; 6] = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0];
 /// An axis is straight if its curvature is below this share of the surface's largest coefficient.
 const STRAIGHT: f64 = 1e-8;
+/// Enough for all the digits of a real number.
+const BISECTIONS: usize = 60;
 
 pub(super) fn of(experiment: &Experiment<'_>, model: &Model<'_>) -> Supported<Surface> {
     let levels = best_levels(experiment, model);
@@ -160,7 +162,7 @@ impl Principal {
         };
         // The point nears the centre as the Lagrange multiplier's excess over the top eigenvalue grows.
         let (mut low, mut high) = (0.0, self.slopes.norm_l2() / distance + self.size);
-        for _ in 0..60 {
+        for _ in 0..BISECTIONS {
             let middle = f64::midpoint(low, high);
             (low, high) = if along(middle).norm_l2() > distance { (middle, high) } else { (low, middle) };
         }

@@ -43,7 +43,7 @@ pub(super) fn of(experiment: &Experiment<'_>) -> Supported<Taguchi> {
     tables.extend(STATISTICS[1..].iter().filter_map(|statistic| additive(experiment, *statistic).ok()));
     let by = tables.iter().find(|additive| additive.table.statistic == experiment.sn()).unwrap_or(&tables[0]);
     let listed =
-        experiment.configs.iter().zip(&experiment.summaries).filter(|_| experiment.configs.len() <= MOST_RUNS_LISTED);
+        experiment.configs.iter().zip(&experiment.observed).filter(|_| experiment.configs.len() <= MOST_RUNS_LISTED);
     let runs = listed.map(|(config, summary)| Run {
         factors: experiment.space().settings(config),
         n: summary.n,
@@ -67,10 +67,9 @@ fn additive(experiment: &Experiment<'_>, statistic: Statistic) -> Supported<Addi
     let sample = experiment.per_config(statistic).ok_or("the statistic is undefined")?;
     let model = Model::fit(&sample, &experiment.variables, factorial(experiment.variables.len(), 1))?;
     if let Some(alias) = model.aliases.first() {
-        return Err(format!(
-            "the levels of `{}` cannot be told from those of other factors",
-            model.term_name(alias.column)
-        ));
+        let is_of_blocks = model.confounded.contains(&alias.column);
+        let others = if is_of_blocks { format!("`{}`", experiment.block_name()) } else { "other factors".into() };
+        return Err(format!("the levels of `{}` cannot be told from those of {others}", model.term_name(alias.column)));
     }
     let (mut factors, mut gains) = (Vec::new(), Vec::new());
     for (at, variable) in experiment.variables.iter().enumerate() {
@@ -101,7 +100,12 @@ fn additive(experiment: &Experiment<'_>, statistic: Statistic) -> Supported<Addi
         .zip(1..)
         .for_each(|(factor, rank)| factor.rank = rank);
     Ok(Additive {
-        table: ResponseTable { statistic, grand_mean: sample.mean, factors, anova: anova::type2(&model) },
+        table: ResponseTable {
+            statistic,
+            grand_mean: sample.mean,
+            factors,
+            anova: anova::type2(&model, &experiment.block_name()),
+        },
         gains,
     })
 }

@@ -5,7 +5,7 @@ use itertools::{Itertools, chain};
 use proptest::prelude::*;
 
 use super::*;
-use crate::history::Row;
+use crate::history::{Observations, Row};
 use crate::numerics::least_squares::LeastSquares;
 use crate::space::{Factor, Space, Value};
 use crate::stats::GoalSpec;
@@ -32,7 +32,8 @@ fn analyse(trials: &[Trial], numeric: bool, goal: &str, spec: &str) -> Classical
         ..Observations::default()
     };
     let goal = toml::from_str::<GoalSpec>(goal).unwrap().resolve(&["y"]).unwrap();
-    of(&observations, &goal, &toml::from_str(spec).unwrap())
+    let results = Results::new(&observations, &goal, crate::analysis::results::Source::Table).unwrap();
+    of(&results, &Blocks::of(&results), &toml::from_str(spec).unwrap())
 }
 
 /// The residual sum of squares and degrees of freedom of a model with an indicator for each value of each key.

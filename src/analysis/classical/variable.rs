@@ -10,6 +10,8 @@ use crate::space::{Config, Factor, Space, Value};
 
 /// A numeric factor with more levels enters a model as a slope.
 const MOST_LEVELS: usize = 32;
+/// A level this near to the centre, in coded units, is the centre as it was rounded for typing.
+pub(super) const NEARLY_CENTRAL: f64 = 0.01;
 
 #[derive(Clone)]
 pub(super) struct Variable {
@@ -116,9 +118,11 @@ impl Variable {
         [self.units.first(), self.units.last()].map(|unit| unit.copied().unwrap_or(0.0))
     }
 
-    /// Whether a numeric factor is at its centre in a configuration, to within the rounding of typed levels.
+    /// Whether a numeric factor is at its centre in a configuration.
     pub fn is_central(&self, config: usize) -> bool {
-        self.level_of[config].and_then(|level| self.units.get(level as usize)).is_some_and(|unit| unit.abs() < 0.01)
+        self.level_of[config]
+            .and_then(|level| self.units.get(level as usize))
+            .is_some_and(|unit| unit.abs() < NEARLY_CENTRAL)
     }
 }
 
@@ -154,7 +158,7 @@ fn code_by_the_cube(variables: &mut [Variable], configs: usize) {
     for variable in variables {
         let units = corners.iter().filter_map(|config| variable.units.get(variable.level_of[*config]? as usize));
         let reach = units.map(|unit| unit.abs()).fold(0.0, f64::max);
-        if let Some(coding) = variable.coding.as_mut().filter(|_| reach > 0.01) {
+        if let Some(coding) = variable.coding.as_mut().filter(|_| reach > NEARLY_CENTRAL) {
             coding.half_range *= reach;
             variable.units = variable.units.iter().map(|unit| unit / reach).collect();
         }
