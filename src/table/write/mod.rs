@@ -146,7 +146,11 @@ fn spell(cell: Cell<'_>, separator: u8, formulas: Formulas, line: &mut Vec<u8>) 
     match cell {
         Cell::Empty => Ok(()),
         Cell::Bool(switch) => write!(line, "{switch}"),
-        Cell::Int(whole) => write!(line, "{whole}"),
+        Cell::Int(whole) => line.write_all(itoa::Buffer::new().format(whole).as_bytes()),
+        // Without an exponent, the faster library spells a number as `Value` displays it.
+        Cell::Float(real) if (1e-4..1e15).contains(&real.abs()) => {
+            line.write_all(zmij::Buffer::new().format_finite(real).as_bytes())
+        }
         Cell::Float(real) => write!(line, "{real:?}"),
         Cell::Spelled(_, spelling) => line.write_all(spelling.as_bytes()),
         Cell::Text(text) => line.write_all(text_field(text, separator, formulas).as_bytes()),
