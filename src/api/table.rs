@@ -6,7 +6,7 @@ use super::Findings;
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::space::Value;
-use crate::table::{self, Column, Results, TableOptions};
+use crate::table::{self, Column, ReadOptions, Results, TableOptions};
 
 /// A table of results, with a row per trial.
 ///
@@ -27,7 +27,7 @@ pub struct Table {
 impl Table {
     /// Reads CSV, TSV, Parquet or xlsx.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { columns: table::read(path.as_ref())?.columns })
+        Ok(Self { columns: table::read_with(path.as_ref(), &ReadOptions::default(), &mut Vec::new())?.columns })
     }
 
     /// Adds a column of numbers, where NaN is an empty cell.
@@ -38,6 +38,11 @@ impl Table {
     /// Adds a column of any values.
     pub fn add_values(&mut self, name: &str, values: impl IntoIterator<Item = Value>) {
         self.columns.push(Column::of_values(name, values));
+    }
+
+    /// Adds a column whose cells are positions in `levels`. A position past them is an empty cell.
+    pub fn add_levels(&mut self, name: &str, levels: &[Value], codes: impl IntoIterator<Item = usize>) {
+        self.columns.push(Column::of_levels(name, levels, codes));
     }
 
     /// Analyses the table. `options` is a JSON object with the flags of `doe analyze`: `response`, the

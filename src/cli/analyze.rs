@@ -58,10 +58,10 @@ struct TableFlags {
     /// The decimal mark, where numbers such as 1,234 leave it open
     #[arg(long, value_name = "MARK")]
     decimal: Option<Mark>,
-    /// Levels that differ only in letter case are different
+    /// Levels that differ only in letter case or spelling are different
     #[arg(long)]
     keep_case: bool,
-    /// Levels that differ only in letter case are one, even if they look planned
+    /// Levels that differ only in letter case or spelling are one, even if they look planned
     #[arg(long, conflicts_with = "keep_case")]
     ignore_case: bool,
 }
@@ -175,7 +175,7 @@ impl Input {
         self.goal.apply(&mut options.goal)?;
         self.analysis.apply(&mut options.analysis)?;
         let mut notes = Vec::new();
-        let reading = ReadOptions { decimal: *decimal, sheet: sheet.clone(), keep_case: *keep_case };
+        let reading = ReadOptions { decimal: *decimal, sheet: sheet.clone() };
         let table = table::read_with(&self.file, &reading, &mut notes)?;
         notes.iter().for_each(note);
         let Results { observations, goal, notes } = Results::of(table, &options)?;

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::history::{History, Record};
 use crate::runner;
 use crate::space::Value;
-use crate::stats::UNNAMED_METRIC;
+use crate::stats::{Direction, UNNAMED_METRIC};
 use crate::study::{SEED, Study};
 use crate::table::export_columns::{FAILURE, PHASE, REPLICATE, SECONDS, TRIAL};
 use crate::table::{self, Cell, Formulas, Writer};
@@ -85,7 +85,7 @@ fn write_ranking(analysis: &Analysis, output: Option<&Path>) -> Result<()> {
     let configurations = &analysis.configurations;
     let metrics: IndexSet<&str> =
         configurations.iter().flat_map(|config| config.metrics.keys().map(|name| &**name)).collect();
-    let limit = if analysis.goal.direction == crate::stats::Direction::Maximize { "lcl" } else { "ucl" };
+    let limit = if analysis.goal.direction == Direction::Maximize { "lcl" } else { "ucl" };
     let figures = ["n", "failed", "mean", "std", limit, "sn", "cpu", "mse"];
     let expected = ["expected_mean", "expected_std", "expected_criterion"].into_iter().filter(|_| analysis.adaptive);
     let header = distinct(chain!(["rank"], analysis.space.names(), figures, expected, metrics.iter().copied()));

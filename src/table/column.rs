@@ -3,9 +3,7 @@
 use std::hash::Hash;
 
 use indexmap::IndexSet;
-use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::space::Value;
 
@@ -41,6 +39,26 @@ impl Column {
         Self { name: name.into(), cells: cells.finish() }
     }
 
+    /// As `of_values`, for cells that are positions in `levels`. A position past them is an empty cell.
+    pub fn of_levels(name: impl Into<String>, levels: &[Value], codes: impl IntoIterator<Item = usize>) -> Self {
+        let (codes, used) = intern(codes.into_iter().map(|code| code.min(levels.len())));
+        let used = Self::of_values(name, used.iter().map(|at| levels.get(*at).cloned().unwrap_or(Value::Absent)));
+        used.rows(codes.iter().map(|code| *code as usize))
+    }
+
+    /// A column of these rows, which must not leave out all cells of a level.
+    pub(super) fn rows(&self, rows: impl Iterator<Item = usize>) -> Self {
+        let cells = match &self.cells {
+            Cells::Numbers { values, whole } => {
+                Cells::Numbers { values: rows.map(|row| values[row]).collect(), whole: *whole }
+            }
+            Cells::Levels { codes, levels } => {
+                Cells::Levels { codes: rows.map(|row| codes[row]).collect(), levels: levels.clone() }
+            }
+        };
+        Self { name: self.name.clone(), cells }
+    }
+
     pub fn len(&self) -> usize {
         match &self.cells {
             Cells::Numbers { values, .. } => values.len(),
@@ -71,6 +89,7 @@ pub(super) struct Gathered {
 }
 
 impl Gathered {
+    #[inline]
     pub fn push(&mut self, value: Value) {
         match value {
             Value::Float(real) if !real.is_finite() => self.push(Value::Absent),
@@ -121,49 +140,4 @@ pub(super) fn intern<T: Hash + Eq + Clone>(items: impl Iterator<Item = T>) -> (V
         })
     };
     (items.map(position).collect(), distinct)
-}
-
-/// Text as it compares when neither letter case nor the form of a letter counts.
-pub(super) fn folded(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().collect::<String>().to_lowercase() }
-}
-
-/// The levels of a column that differ only in letter case.
-pub(super) struct Twins {
-    /// Each set of twins, with the commonest spelling first.
-    pub sets: Vec<Vec<usize>>,
-    /// All levels are equally frequent as they stand, as those of a design would be.
-    pub look_planned: bool,
-}
-
-impl Twins {
-    pub fn among(codes: &[u32], levels: &[Value]) -> Option<Self> {
-        let by_text = levels.iter().enumerate().filter_map(|(at, level)| Some((folded(level.as_str()?), at)));
-        let mut sets = by_text.into_group_map().into_values().filter(|set| set.len() > 1).sorted().collect_vec();
-        if sets.is_empty() {
-            return None;
-        }
-        let mut counts = vec![0usize; levels.len()];
-        codes.iter().for_each(|code| counts[*code as usize] += 1);
-        for set in &mut sets {
-            // In a tie, the spelling with the fewest capitals sorts last among texts.
-            set.sort_by(|a, b| (counts[*b], &levels[*b]).cmp(&(counts[*a], &levels[*a])));
-        }
-        Some(Self { sets, look_planned: counts.iter().all_equal() })
-    }
-
-    /// One set, as "`adam` and `Adam`".
-    pub fn example(&self, levels: &[Value]) -> String {
-        self.sets.iter().take(1).flatten().map(|at| format!("`{}`", levels[*at])).join(" and ")
-    }
-
-    /// The column's codes and levels with each set as one level.
-    pub fn merged(&self, codes: &[u32], levels: &[Value]) -> (Vec<u32>, Vec<Value>) {
-        let mut spelled = levels.to_vec();
-        for set in &self.sets {
-            set.iter().for_each(|at| spelled[*at] = levels[set[0]].clone());
-        }
-        let (recoded, levels) = intern(spelled.into_iter());
-        (codes.iter().map(|code| recoded[*code as usize]).collect(), levels)
-    }
 }

@@ -7,14 +7,17 @@ mod read;
 mod results;
 #[cfg(test)]
 mod tests;
+mod twins;
 mod write;
 
 pub use column::{Cells, Column};
 pub use format::Format;
 use itertools::Itertools;
-pub use number::Mark;
+pub use number::{Mark, is_missing};
 pub use read::{ReadOptions, read, read_with};
 pub use results::{Results, TableOptions, export_columns};
+pub use twins::folded;
+use unicode_normalization::UnicodeNormalization;
 pub use write::{Cell, Formulas, Writer, write_csv, write_file};
 
 use crate::error::{Error, Result};
@@ -62,7 +65,9 @@ impl Table {
     }
 }
 
-/// A column's name without its letter case and its way of parting words.
+/// A name without its letter case, the forms of its letters and its way of parting words.
 fn plain_name(name: &str) -> String {
-    column::folded(name.trim()).replace([' ', '-'], "_")
+    let folded =
+        if name.is_ascii() { name.to_ascii_lowercase() } else { name.nfkc().collect::<String>().to_lowercase() };
+    folded.split_whitespace().join("_").replace('-', "_")
 }

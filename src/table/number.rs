@@ -1,6 +1,6 @@
 //! Numbers as people and spreadsheets write them.
 
-use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 /// The sign between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -32,40 +32,60 @@ pub(super) enum Spelling {
     Doubtful(Mark),
 }
 
-/// As `parse`, but only for digits with at most a minus and this mark, which nearly all numbers are. It leaves out
-/// whole numbers that are too long to be exact.
-#[inline]
-pub(super) fn parse_plain(text: &str, mark: Mark) -> Option<(f64, Spelling)> {
+/// As `parse`, but only for digits with at most a minus, a decimal mark and an exponent, which nearly all numbers are.
+/// It reads as far as such a number goes and returns that length, so that one pass both splits and reads a row.
+/// Whole numbers that are too long to be exact are left out.
+#[inline(always)]
+pub(super) fn parse_start(text: &str, may_have_comma: bool) -> (usize, Option<(f64, Spelling)>) {
     const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-    let (mut whole, mut point) = (0i64, None);
-    for (at, byte) in digits.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => whole = whole.wrapping_mul(10).wrapping_add(i64::from(byte - b'0')),
-            _ if point.is_none() && char::from(*byte) == mark.sign() => point = Some(at),
-            _ => return None,
-        }
+    let bytes = text.as_bytes();
+    let first = usize::from(bytes.first() == Some(&b'-'));
+    let mut digits = 0;
+    let whole_end = read_digits(bytes, first, &mut digits);
+    let mark = match bytes.get(whole_end) {
+        Some(b'.') => Some(Mark::Point),
+        Some(b',') if may_have_comma => Some(Mark::Comma),
+        _ => None,
+    };
+    let fraction_start = whole_end + usize::from(mark.is_some());
+    let end = if mark.is_some() { read_digits(bytes, fraction_start, &mut digits) } else { whole_end };
+    let (places, decimals) = (whole_end - first, end - fraction_start);
+    if places == 0 || mark.is_some() && decimals == 0 {
+        return (end, None);
     }
-    let count = digits.len() - usize::from(point.is_some());
-    let decimals = point.map_or(0, |at| count - at);
-    let value = match count {
-        // Both numbers are exact, so their quotient is correctly rounded (Clinger 1990).
-        1..=15 => whole as f64 / POWERS[decimals] * if digits.len() < text.len() { -1.0 } else { 1.0 },
-        _ => {
-            let with_point = if mark == Mark::Point { Cow::from(text) } else { text.replace(',', ".").into() };
-            point.and(with_point.parse().ok()).filter(|value: &f64| value.is_finite())?
-        }
-    };
-    let spelling = match point {
+    let has_exponent = matches!(bytes.get(end), Some(b'e' | b'E'));
+    let spelling = match mark {
+        None if has_exponent => Spelling::Scientific,
         None => Spelling::Whole,
-        Some(1..=3) if decimals == 3 && digits[0] != b'0' => Spelling::Doubtful(mark),
-        Some(_) => Spelling::Sure { mark, whole: false },
+        Some(mark) if decimals == 3 && places <= 3 && bytes[first] != b'0' && !has_exponent => Spelling::Doubtful(mark),
+        Some(mark) => Spelling::Sure { mark, whole: false },
     };
-    Some((value, spelling))
+    if places + decimals < POWERS.len() && !has_exponent {
+        // Both numbers are exact, so their quotient is correctly rounded (Clinger 1990).
+        return (end, Some((digits as f64 / POWERS[decimals] * [1.0, -1.0][first], spelling)));
+    }
+    let signs = || usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-')));
+    let end = if has_exponent { read_digits(bytes, end + 1 + signs(), &mut 0) } else { end };
+    let value = if mark == Some(Mark::Comma) { text[..end].replace(',', ".").parse() } else { text[..end].parse() };
+    let value = value.ok().filter(|value: &f64| value.is_finite() && spelling != Spelling::Whole);
+    (end, value.map(|value| (value, spelling)))
+}
+
+/// Appends the digits from `at` on to a number, and returns where they end.
+#[inline(always)]
+fn read_digits(bytes: &[u8], mut at: usize, number: &mut i64) -> usize {
+    while let Some(digit @ b'0'..=b'9') = bytes.get(at) {
+        *number = number.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+        at += 1;
+    }
+    at
 }
 
 /// The finite number that text spells. A doubtful sign is read as the decimal mark.
 pub(super) fn parse(text: &str) -> Option<(f64, Spelling)> {
+    if text.ends_with(|last| ('０'..='９').contains(&last)) {
+        return parse(&text.nfkc().collect::<String>());
+    }
     let digits = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
     if !digits.starts_with(|first: char| first.is_ascii_digit() || first == '.' || first == ',') {
         return None;
@@ -81,6 +101,12 @@ pub(super) fn parse(text: &str) -> Option<(f64, Spelling)> {
         }
     };
     value.is_finite().then_some((value, spelling))
+}
+
+/// A negative number as accounts show it: `(1.5)` or `1.5-`.
+pub(super) fn parse_debit(text: &str) -> Option<(f64, Spelling)> {
+    let size = text.strip_suffix(['-', '−']).or_else(|| text.strip_prefix('(')?.strip_suffix(')'))?;
+    parse(size).filter(|(size, _)| size.is_sign_positive()).map(|(size, spelling)| (-size, spelling))
 }
 
 fn parse_local(digits: &str) -> Option<(f64, Spelling)> {
@@ -135,7 +161,7 @@ pub(super) fn split_unit(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Whether text among numbers says that there is none.
-pub(super) fn is_missing(text: &str) -> bool {
+pub fn is_missing(text: &str) -> bool {
     const WORDS: [&str; 13] = ["", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "-", "–", "—", "?", "."];
     let is_spreadsheet_error = text.starts_with('#') && (text.ends_with(['!', '?']) || text == "#N/A");
     is_spreadsheet_error || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
@@ -162,6 +188,7 @@ mod tests {
             ("-2.5e-05", -2.5e-5, sure(Mark::Point, false)),
             ("3E2", 300.0, Spelling::Scientific),
             ("7", 7.0, Spelling::Whole),
+            ("０．２５", 0.25, sure(Mark::Point, false)),
             ("−0,125", -0.125, sure(Mark::Comma, false)),
             ("1,5E-03", 0.0015, sure(Mark::Comma, false)),
             ("1.234,5", 1234.5, sure(Mark::Comma, false)),
@@ -178,10 +205,10 @@ mod tests {
         #![proptest_config(crate::testing::seeded())]
 
         #[test]
-        fn the_quick_reading_is_the_same(text in "-?[0-9]{1,6}(\\.[0-9]{0,3}|\\.[0-9]{4,14})?") {
-            proptest::prop_assert_eq!(parse_plain(&text, Mark::Point), parse(&text));
-            let text = text.trim_end_matches('.').replace('.', ",");
-            proptest::prop_assert_eq!(parse_plain(&text, Mark::Comma), parse(&text));
+        fn the_quick_reading_is_the_same(text in "-?[0-9]{1,6}(\\.[0-9]{1,3}|\\.[0-9]{4,20})?([eE][-+]?[0-9]{1,3})?") {
+            proptest::prop_assert_eq!(parse_start(&format!("{text},5"), false), (text.len(), parse(&text)));
+            let text = text.replace('.', ",");
+            proptest::prop_assert_eq!(parse_start(&format!("{text};5"), true), (text.len(), parse(&text)));
         }
     }
 

@@ -65,11 +65,14 @@ fn the_whole_file_says_what_a_mark_means() {
         ("a\ty\nx\t1,234\nz\t2,5\n", [1.234, 2.5]),
         ("y\n1,5\n2,25\n", [1.5, 2.25]),
         ("a,y\nx,12.5 mm\nz,3 mm\n", [12.5, 3.0]),
+        ("Three word title\ny,a\n12.5 mm,1 s\n3 mm,2 s\n", [12.5, 3.0]),
+        ("# a y\n1 2.5e0\n2 3.5e0\n", [2.5, 3.5]),
     ] {
         assert_eq!(values(&read_bytes(text).unwrap(), "y"), expected.map(Value::Float), "{text}");
     }
-    let layers = read_bytes("layers,y\n\"64,32\",0.5\n128,0.7\n").unwrap();
-    assert_eq!(values(&layers, "layers"), ["64,32".into(), Value::Int(128)]);
+    for text in ["layers,y\n\"64,32\",0.5\n128,0.7\n", "layers\ty\n64,32\t0.5\n128\t0.7\n"] {
+        assert_eq!(values(&read_bytes(text).unwrap(), "layers"), ["64,32".into(), Value::Int(128)], "{text}");
+    }
 }
 
 #[test]
@@ -103,8 +106,59 @@ fn a_first_trial_that_failed_is_no_row_of_units_and_mean_is_a_level() {
     assert_eq!(values(&table, "pool"), ["max", "max", "min", "mean"].map(Value::from));
 }
 
+#[test]
+fn last_rows_are_totals_only_where_they_cannot_be_trials() {
+    for (last, rows) in [
+        ("Total,,3\n", 2),
+        ("mean,1,\nsum,2,\n", 4),
+        ("mean,,1.5\nsum,,3\n", 2),
+        ("mean,,1\nmean,,2\n", 4),
+        ("total,1,1\ntotal,2,2\n", 4),
+    ] {
+        assert_eq!(read_bytes(format!("pool,size,y\nmax,1,1\nmax,2,\n{last}")).unwrap().rows, rows, "{last}");
+    }
+}
+
+#[test]
+fn brackets_are_a_minus_only_among_numbers() {
+    let table = read_bytes("layers;y\n(64);(1,5)\n(64,32);2,25-\n(8);3\n").unwrap();
+    assert_eq!(values(&table, "y"), [-1.5, -2.25, 3.0].map(Value::Float));
+    assert_eq!(values(&table, "layers"), ["(64)", "(64,32)", "(8)"].map(Value::from));
+}
+
+#[test]
+fn levels_by_position_are_the_same_as_by_value() {
+    let cells = |column: Column| format!("{:?}", column.cells);
+    for levels in [["b", "unused", "a", "b"].map(Value::from), [2.5, 0.0, f64::NAN, 1.0].map(Value::Float)] {
+        let codes = [2, 0, usize::MAX, 3, 2];
+        let values = codes.map(|code| levels.get(code).cloned().unwrap_or(Value::Absent));
+        assert_eq!(cells(Column::of_levels("x", &levels, codes)), cells(Column::of_values("x", values)));
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, ..crate::testing::seeded() })]
+
+    #[test]
+    fn cells_are_split_as_a_full_parser_splits_them(
+        rows in prop::collection::vec(prop::array::uniform2("[b-d]([b-d,\"\n-]{0,3}[b-d])?|[1-9][0-9]?[b-d]?"), 1..6),
+        quotes_all: bool,
+    ) {
+        let style = if quotes_all { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary };
+        let mut writer = csv::WriterBuilder::new().quote_style(style).from_writer(b"a,z,y\n".to_vec());
+        rows.iter().for_each(|[a, z]| writer.write_record([a, z, "0.5"]).unwrap());
+        let table = read_bytes(writer.into_inner().unwrap()).unwrap();
+        let read = (0..table.rows).map(|row| [0, 1].map(|at| table.columns[at].value(row).to_string()));
+        prop_assert_eq!(read.collect_vec(), rows);
+    }
+
+    #[test]
+    fn real_numbers_are_written_as_they_are_displayed(digits in -99_999..99_999, power in -12..20) {
+        let real: f64 = format!("{digits}e{power}").parse().unwrap();
+        let mut text = Vec::new();
+        write_csv(&mut text, &["y"], Formulas::AsTyped, |writer| writer.row([Cell::Float(real)])).unwrap();
+        prop_assert_eq!(String::from_utf8(text).unwrap(), format!("y\n{}\n", Value::Float(real)));
+    }
 
     #[test]
     fn any_text_gives_a_table_or_a_message(text in "(y|a|A|seed|seed1|seed2|total|é|[0-9]|1,234|[,;]|,|,|[\n\r\t\" .#=-]|\n|\n){0,60}") {

@@ -1,5 +1,7 @@
 //! Tables in and out.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -49,10 +51,17 @@ fn messy_files_give_the_clean_result() {
             .replace("glänzend,0.5,2", "Glänzend,0.5,2")
             .replace("glänzend,1.5,2", "Glänzend,1.5,2"),
         CLEAN.replacen('ä', "a\u{308}", 1).replace('\n', "\r"),
+        CLEAN.replacen("matt", "matt.", 1).replacen("glänzend", "glänzend\u{200b}", 1),
+        CLEAN.replace("-3.5", "(3.5)").replacen("0.5", "０．５", 1),
+        german.replace("-3,5", "3,5-"),
+        german.replace(';', " "),
+        format!("Week 3\n{}", CLEAN.replace(',', "   ").replace("matt", "    matt")),
     ];
     let utf16 = "\u{feff}".encode_utf16().chain(german.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let windows = german.chars().map(|letter| letter as u8).collect();
-    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16, windows]) {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(german.as_bytes()).unwrap();
+    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16, windows, packer.finish().unwrap()]) {
         assert_eq!(ranking(&bytes, "--response y --outer seed"), clean, "{}", String::from_utf8_lossy(&bytes));
     }
 }
@@ -68,6 +77,50 @@ fn two_readings_are_both_named_and_a_flag_chooses() {
     sandbox(alleles).fails("analyze t.csv -r y", 2, "`a` and `A` may be one level or different ones");
     assert_eq!(ranking(alleles, "-r y --keep-case")[0]["mean"], 1.5);
     assert_eq!(ranking(alleles, "-r y --ignore-case")[0]["mean"], 2.5);
+
+    let mistyped = CLEAN.replacen("matt", "mtat", 1);
+    sandbox(&mistyped).fails("analyze t.csv -r y", 2, "`matt` and `mtat` may be one level or different ones");
+    assert_eq!(ranking(&mistyped, "-r y --ignore-case"), ranking(CLEAN, "-r y"));
+    assert_eq!(ranking(&mistyped, "-r y --keep-case").as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn the_library_keeps_case_in_a_file_when_told_to() {
+    let sandbox = sandbox("gene,y\na,3\na,4\nA,1\nb,5\n");
+    let table = robust_doe::Table::open(sandbox.path("t.csv")).unwrap();
+    let best = |options: &str| table.clone().analyze(options).unwrap().best("gene").to_string();
+    assert_eq!(best(r#"{"response": "y", "goal": {"criterion": "mean"}, "keep_case": true}"#), "A");
+    assert_eq!(best(r#"{"response": "y", "goal": {"criterion": "mean"}}"#), "a");
+}
+
+#[test]
+fn workbooks_give_the_clean_result_from_the_largest_sheet_or_the_one_named() {
+    // In the xlsx and xls files, the cells of each coat and rate are merged.
+    for name in ["coats.xlsx", "coats.xls", "coats.ods"] {
+        assert_eq!(ranking(saved(name), "-r y"), ranking(CLEAN, "-r y"), "{name}");
+        assert_eq!(ranking(saved(name), "-r y --sheet Pilot")[0]["factors"], json!({"coat": "bare"}), "{name}");
+        sandbox(saved(name)).fails("analyze t.csv -r y --sheet pilto", 2, "did you mean `pilot`?");
+    }
+}
+
+#[test]
+fn a_block_that_is_named_leaves_the_seed_outer() {
+    let table = CLEAN.replace('\n', ",monday\n").replacen("monday", "day", 1);
+    assert_eq!(ranking(table, "-r y --block day"), ranking(CLEAN, "-r y"));
+}
+
+#[test]
+fn a_qfd_file_weights_the_columns_that_it_names() {
+    let sandbox = sandbox("model,auc,Latency\nlarge,0.9,80\nsmall,0.7,10\n");
+    let matrix = "metrics = { auc = [0.5, 1], latency = [100, 0] }\n\
+                  objectives.right = { importance = 1, auc = 'medium' }\n\
+                  objectives.quick = { importance = 1, latency = 'strong' }";
+    sandbox.write("qfd.toml", matrix);
+    let best = sandbox.json("analyze t.csv --qfd qfd.toml")["configurations"][0].take();
+    assert_eq!(best["factors"], json!({"model": "small"}));
+    approx::assert_abs_diff_eq!(best["mean"].as_f64().unwrap(), 0.25 * 0.4 + 0.75 * 0.9, epsilon = 1e-12);
+    sandbox.write("qfd.toml", matrix.replace("auc", "f1"));
+    sandbox.fails("analyze t.csv --qfd qfd.toml", 2, "unknown column `f1`");
 }
 
 #[test]
@@ -85,6 +138,7 @@ fn mistakes_name_their_cause() {
         ("a,y,y\n1,2,3\n", "-r y", "two columns are named `y`"),
         ("a,y\nx,0,5\nz,0,7\n", "-r y", "line 2 has more cells"),
         ("a,y\nx,1\nx,1\n\"z,2\nw,3\n", "-r y", "a quote on line 4 is never closed"),
+        ("a b y\nx p 1\nz   2\nw q 3\n", "-r y", "spaces part its cells, but line 3 has 2 where the header has 3"),
         ("PK\u{3}\u{4}torn", "-r y", "damaged"),
         ("PAR1 torn PAR1", "-r y", "Parquet"),
     ] {

@@ -4,13 +4,20 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::layout::{Layout, Line};
-use super::raw::RawColumn;
+use super::raw::{Field, RawColumn};
 use crate::error::{Error, Result};
+
+/// At eight bytes a cell, a larger table would take more than 8 GB.
+const MOST_CELLS: usize = 1_000_000_000;
+
+const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
+/// These are also common levels, so such a row sums up only if it leaves a cell empty that all others fill.
+const SUMS_AND_LEVELS: [&str; 3] = ["sum", "mean", "average"];
 
 pub(super) struct Body {
     header: Vec<String>,
     columns: Vec<RawColumn>,
-    /// Rows that sum up the table, unless more data follow them.
+    /// Rows that may sum up the table, unless more data follow them.
     totals: Vec<Line>,
     /// The lines that are no data.
     left_out: Vec<u64>,
@@ -40,16 +47,29 @@ impl Body {
         Self { columns: header.iter().map(|_| RawColumn::default()).collect(), header, totals: Vec::new(), left_out }
     }
 
-    /// Takes a row of cells that are `trimmed`.
-    pub fn push(&mut self, number: u64, cells: &[&str]) -> Result<()> {
-        let Some(first) = cells.iter().position(|cell| !cell.is_empty()) else { return Ok(()) };
-        if self.is_remark(cells) {
+    /// Makes room for this many rows.
+    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+        let width = self.columns.len();
+        if rows.saturating_mul(width) > MOST_CELLS {
+            return Err(Error::input(format!("its {rows} lines of {width} columns are more than {MOST_CELLS} cells")));
+        }
+        self.columns.iter_mut().for_each(|column| column.cells.reserve(rows));
+        Ok(())
+    }
+
+    /// Takes the row on line `number`.
+    pub fn push(&mut self, number: u64, cells: &[Field<'_>]) -> Result<()> {
+        let Some(first) = cells.iter().position(|cell| !cell.text.is_empty()) else { return Ok(()) };
+        let has_label = cells[first].number.is_none();
+        if has_label && self.is_remark(cells) {
             self.left_out.push(number);
-        } else if self.is_total(cells, first) {
-            self.totals.extend(Line::new(number, cells.iter()));
+        } else if has_label && self.may_be_total(cells[first].text, first) {
+            self.totals.extend(Line::new(number, cells.iter().map(|cell| cell.text)));
         } else if !self.repeats_header(cells) {
-            self.release_totals()?;
-            self.append(number, cells.iter().copied())?;
+            if !self.totals.is_empty() {
+                self.release_totals()?;
+            }
+            self.append(number, cells)?;
         }
         Ok(())
     }
@@ -59,29 +79,30 @@ impl Body {
         Self::new(self.header.clone(), Vec::new())
     }
 
-    /// Adds the rows that were read further down.
-    pub fn extend(&mut self, later: Vec<Self>) -> Result<()> {
-        for later in later {
-            if later.columns.iter().any(|column| !column.cells.is_empty()) {
-                self.release_totals()?;
-            }
-            self.columns.par_iter_mut().zip(later.columns).for_each(|(column, later)| column.append(&later));
-            self.totals.extend(later.totals);
-            self.left_out.extend(later.left_out);
+    /// Moves over the rows that were read further down.
+    pub fn extend(&mut self, later: &mut Self) -> Result<()> {
+        if later.has_rows() {
+            self.release_totals()?;
         }
+        self.columns.par_iter_mut().zip(&mut later.columns).for_each(|(column, later)| column.append(later));
+        self.totals.append(&mut later.totals);
+        self.left_out.append(&mut later.left_out);
         Ok(())
     }
 
     /// The columns with their names, without those that have neither a name nor a value.
     pub fn finish(mut self, notes: &mut Vec<String>) -> Result<Vec<(String, RawColumn)>> {
         const MOST_LISTED: usize = 5;
+        if !self.ends_with_totals() {
+            self.release_totals()?;
+        }
         self.left_out.extend(self.totals.iter().map(|line| line.number));
         if !self.left_out.is_empty() {
             let more = if self.left_out.len() > MOST_LISTED { " and more" } else { "" };
             let listed = self.left_out.iter().take(MOST_LISTED).join(", ");
             notes.push(format!("Left out as units, remarks or totals: line {listed}{more}."));
         }
-        if self.columns.iter().all(|column| column.cells.is_empty()) {
+        if !self.has_rows() {
             return Err(Error::input("it has a header, but no rows"));
         }
         let named = self.header.into_iter().zip(self.columns).enumerate().filter_map(|(at, (name, column))| {
@@ -95,43 +116,64 @@ impl Body {
         Ok(named.collect())
     }
 
+    fn has_rows(&self) -> bool {
+        self.columns.first().is_some_and(|column| !column.cells.is_empty())
+    }
+
     fn release_totals(&mut self) -> Result<()> {
         for held in std::mem::take(&mut self.totals) {
-            self.append(held.number, held.cells.iter().map(String::as_str))?;
+            self.append(held.number, &held.cells.iter().map(|cell| Field::of(cell)).collect_vec())?;
         }
         Ok(())
     }
 
-    fn append<'a>(&mut self, number: u64, mut cells: impl Iterator<Item = &'a str>) -> Result<()> {
-        self.columns.iter_mut().for_each(|column| column.push(cells.next().unwrap_or("")));
-        match cells.find(|cell| !cell.is_empty()) {
-            None => Ok(()),
-            Some(extra) => Err(Error::input(format!(
-                "line {number} has more cells than the {} that the header names, from `{extra}` on",
-                self.header.len()
-            ))
-            .help("name every column, and put a cell that holds the separator, such as \"0,5\", in quotes")),
-        }
+    #[inline]
+    fn append(&mut self, number: u64, cells: &[Field<'_>]) -> Result<()> {
+        self.columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
+        self.columns.iter_mut().skip(cells.len()).for_each(|column| column.push(&Field::default()));
+        let Some(extra) = cells.iter().skip(self.columns.len()).find(|cell| !cell.text.is_empty()) else {
+            return Ok(());
+        };
+        let (width, extra) = (self.header.len(), extra.text);
+        Err(Error::input(format!(
+            "line {number} has more cells than the {width} that the header names, from `{extra}` on"
+        ))
+        .help("name every column, and put a cell that holds the separator, such as \"0,5\", in quotes"))
     }
 
     /// A comment, a code fence, or a footnote under a table that is too wide for it to be a row.
-    fn is_remark(&self, cells: &[&str]) -> bool {
-        let [text, rest @ ..] = cells else { return false };
+    fn is_remark(&self, cells: &[Field<'_>]) -> bool {
+        let [Field { text, .. }, rest @ ..] = cells else { return false };
+        let is_alone = rest.iter().all(|cell| cell.text.is_empty());
         let is_footnote = || self.header.len() > 2 && text.contains(' ') && !self.columns[0].has(text);
-        text.starts_with("# ") || rest.iter().all(|cell| cell.is_empty()) && (text.starts_with("```") || is_footnote())
+        text.starts_with("# ") || is_alone && (text.starts_with("```") || is_footnote())
     }
 
-    fn is_total(&self, cells: &[&str], first: usize) -> bool {
-        let label = cells[first].strip_suffix(':').unwrap_or(cells[first]);
-        let is_among = |words: &[&str]| words.iter().any(|word| label.eq_ignore_ascii_case(word));
-        // `mean` and `sum` are common levels, so those rows must also leave a cell empty.
-        let sums_up = is_among(&["total", "totals", "grand total"])
-            || is_among(&["sum", "mean", "average"]) && cells.contains(&"");
-        sums_up && self.columns.get(first).is_some_and(|column| !column.has(cells[first]))
+    /// Whether a row that starts with this label in this column is to be held back.
+    fn may_be_total(&self, label: &str, at: usize) -> bool {
+        (is_among(label, &TOTALS) || is_among(label, &SUMS_AND_LEVELS))
+            && self.columns.get(at).is_some_and(|column| !column.has(label))
+    }
+
+    /// Whether the rows that are still held sum up the table. A label that is found twice is a level.
+    fn ends_with_totals(&self) -> bool {
+        let label = |line: &Line| line.cells.iter().position(|cell| !cell.is_empty()).unwrap_or(0);
+        let sums_up = |line: &Line| {
+            let at = label(line);
+            let has_new_gap =
+                self.columns.iter().enumerate().any(|(at, column)| line.cell(at).is_empty() && !column.has(""));
+            self.may_be_total(line.cell(at), at) && (is_among(line.cell(at), &TOTALS) || has_new_gap)
+        };
+        self.totals.iter().map(|line| line.cell(label(line))).all_unique() && self.totals.iter().any(sums_up)
     }
 
     /// As in files that were joined end to end.
-    fn repeats_header(&self, cells: &[&str]) -> bool {
-        cells.iter().map(|cell| cell.strip_prefix('\u{feff}').unwrap_or(cell)).eq(&self.header)
+    fn repeats_header(&self, cells: &[Field<'_>]) -> bool {
+        cells.iter().map(|cell| cell.text.strip_prefix('\u{feff}').unwrap_or(cell.text)).eq(&self.header)
     }
+}
+
+fn is_among(label: &str, words: &[&str]) -> bool {
+    let label = label.strip_suffix(':').unwrap_or(label);
+    words.iter().any(|word| label.eq_ignore_ascii_case(word))
 }

@@ -29,7 +29,7 @@ impl Line {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
-    fn cell(&self, at: usize) -> &str {
+    pub fn cell(&self, at: usize) -> &str {
         self.cells.get(at).map_or("", String::as_str)
     }
 
@@ -53,7 +53,7 @@ impl Line {
     }
 
     /// As in `# exported on Monday` or `Operator:,Kim`.
-    fn is_remark(&self) -> bool {
+    pub fn is_remark(&self) -> bool {
         self.cell(0).starts_with("# ") || self.cell(0).ends_with(':')
     }
 }
@@ -83,6 +83,14 @@ impl Layout {
         let has_units = first_data == Some(header + 2) && data.are_units(&lines[header + 1], &lines[header + 2..]);
         Ok(Self { header, last_above_data: header + usize::from(has_units) })
     }
+}
+
+/// How well a header and the lines below it are split. The right separator sets numbers free, and gives the rows the
+/// header's width.
+pub(super) fn merit(table: &[Line]) -> usize {
+    let width = table.first().map_or(0, |header| header.cells.len());
+    let merit = |line: &Line| line.numbers().min(width) + usize::from(width > 1 && line.cells.len() == width);
+    table.iter().map(merit).sum()
 }
 
 /// What the rows of data look like, judged by the later half of the sample.

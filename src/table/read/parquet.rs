@@ -1,8 +1,7 @@
 //! Parquet, column by column.
 
-use std::fs::File;
-use std::path::Path;
-
+use bytes::Bytes;
+use itertools::Itertools;
 use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
 use parquet::column::reader::get_typed_column_reader;
 use parquet::data_type::{
@@ -14,7 +13,6 @@ use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 use rayon::prelude::*;
 
-use super::{ReadOptions, typing};
 use crate::error::{Error, Result};
 use crate::space::Value;
 use crate::table::column::Gathered;
@@ -22,10 +20,10 @@ use crate::table::{Column, Table};
 
 const BATCH: usize = 1 << 14;
 
-pub(super) fn read(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Table> {
+pub(super) fn read(bytes: Vec<u8>, notes: &mut Vec<String>) -> Result<Table> {
     let damaged = |cause: ParquetError| Error::input(cause.to_string());
-    let open = || File::open(path).map_err(ParquetError::from).and_then(SerializedFileReader::new);
-    let schema = open().map_err(damaged)?.metadata().file_metadata().schema_descr_ptr();
+    let file = &SerializedFileReader::new(Bytes::from(bytes)).map_err(damaged)?;
+    let schema = file.metadata().file_metadata().schema_descr();
     let (flat, nested): (Vec<_>, Vec<_>) =
         schema.columns().iter().enumerate().partition(|(_, about)| about.max_rep_level() <= 1);
     notes.extend(
@@ -33,14 +31,12 @@ pub(super) fn read(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) 
             .iter()
             .map(|(_, about)| format!("Left out column `{}`, which holds lists of lists.", about.path().string())),
     );
-    // Each thread opens the file anew, as readers of one handle would share its position.
-    let column = |(at, about)| Source { file: open()?, at, about }.column();
-    let columns: Vec<Column> = flat.into_par_iter().map(column).collect::<Result<_, _>>().map_err(damaged)?;
-    Table::new(columns.into_iter().map(|column| typing::unify_case(column, options, notes)).collect())
+    let columns = flat.into_par_iter().map(|(at, about)| Source { file, at, about }.column());
+    Table::new(columns.collect::<Result<_, _>>().map_err(damaged)?)
 }
 
 struct Source<'a> {
-    file: SerializedFileReader<File>,
+    file: &'a SerializedFileReader<Bytes>,
     at: usize,
     about: &'a ColumnDescPtr,
 }
@@ -85,29 +81,30 @@ impl Source<'_> {
     }
 
     fn collect<T: DataType>(&self, convert: impl Fn(&T::T) -> Value) -> Result<Column, ParquetError> {
-        let (mut cells, mut last) = (Gathered::default(), None::<Value>);
+        let mut cells = Gathered::default();
         let (mut values, mut depths, mut repeats) = (Vec::new(), Vec::new(), Vec::new());
         for group in 0..self.file.num_row_groups() {
             let mut reader = get_typed_column_reader::<T>(self.file.get_row_group(group)?.get_column_reader(self.at)?);
             while reader.read_records(BATCH, Some(&mut depths), Some(&mut repeats), &mut values)?.0 > 0 {
-                // A column that has no empty cells stores no depths.
+                // A column that has no empty cells stores no depths, and one that has no lists stores no repeats.
                 depths.resize(depths.len().max(values.len()), 0);
-                let (mut present, mut repeats) = (values.drain(..), repeats.drain(..));
-                for depth in depths.drain(..) {
-                    let value = if depth == self.about.max_def_level() { present.next() } else { None };
-                    let value = value.map_or(Value::Absent, |value| convert(&value));
-                    let continues_list = repeats.next().is_some_and(|repeat| repeat > 0);
-                    last = Some(match last {
-                        Some(list) if continues_list => format!("{list}, {value}").as_str().into(),
-                        finished => {
-                            finished.into_iter().for_each(|cell| cells.push(cell));
-                            value
-                        }
+                let (full_depth, mut present) = (self.about.max_def_level(), values.drain(..));
+                let mut items = depths.drain(..).map(|depth| {
+                    let value = if depth == full_depth { present.next() } else { None };
+                    value.map_or(Value::Absent, |value| convert(&value))
+                });
+                if repeats.is_empty() {
+                    items.by_ref().for_each(|item| cells.push(item));
+                }
+                for list in repeats.chunk_by(|_, next| *next > 0) {
+                    cells.push(match list.len() {
+                        1 => items.next().unwrap_or(Value::Absent),
+                        length => items.by_ref().take(length).join(", ").as_str().into(),
                     });
                 }
+                repeats.clear();
             }
         }
-        last.into_iter().for_each(|cell| cells.push(cell));
         let name = self.about.path().string().trim_end_matches(".list.element").to_string();
         Ok(Column { name, cells: cells.finish() })
     }

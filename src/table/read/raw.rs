@@ -2,13 +2,31 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::table::number::{Mark, Spelling, parse_plain};
+use super::layout::trimmed;
+use crate::table::number::{Mark, Spelling, parse_start};
 
 /// A column with more distinct texts is no factor, and looking for repeats costs more than it saves.
 const MOST_REMEMBERED: usize = 4096;
 
 /// A column with no more levels may be a factor, where `inf` and `64,32` are levels.
 pub(super) const FEW_LEVELS: usize = 32;
+
+/// One cell of a row.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Field<'a> {
+    /// Without the space and the quotes around it.
+    pub text: &'a str,
+    /// If it is spelled plainly.
+    pub number: Option<(f64, Spelling)>,
+}
+
+impl<'a> Field<'a> {
+    pub fn of(cell: &'a str) -> Self {
+        let text = trimmed(cell);
+        let (length, number) = parse_start(text, true);
+        Self { text, number: number.filter(|_| length == text.len()) }
+    }
+}
 
 /// What a column's numbers show.
 #[derive(Clone, Copy, Default)]
@@ -22,6 +40,7 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
+    #[inline]
     pub fn add(&mut self, number: f64, spelling: Spelling) {
         self.has_numbers = true;
         match spelling {
@@ -49,33 +68,42 @@ pub(super) struct RawColumn {
 }
 
 impl RawColumn {
-    pub fn push(&mut self, cell: &str) {
-        // Few cells with commas may be levels such as `64,32`, so those stay text until they are many.
-        let with_comma = || if self.ends.len() > FEW_LEVELS { parse_plain(cell, Mark::Comma) } else { None };
-        let is_settled = |(_, spelling): &(f64, Spelling)| match spelling {
-            Spelling::Doubtful(mark) => self.evidence.shows[*mark as usize],
-            _ => true,
-        };
-        let plain = parse_plain(cell, Mark::Point).or_else(with_comma);
-        let cell = match plain.filter(is_settled) {
-            Some((number, spelling)) => {
+    #[inline]
+    pub fn push(&mut self, field: &Field<'_>) {
+        let cell = match field.number {
+            Some((number, spelling)) if self.is_settled(spelling) => {
                 self.evidence.add(number, spelling);
                 number
             }
-            _ => self.enter(cell),
+            _ => self.enter(field.text),
         };
         self.cells.push(cell);
     }
 
-    /// Adds the cells of the rows that follow.
-    pub fn append(&mut self, later: &Self) {
+    #[inline]
+    fn is_settled(&self, spelling: Spelling) -> bool {
+        match spelling {
+            Spelling::Doubtful(mark) => self.evidence.shows[mark as usize],
+            // Few cells with commas may be levels such as `64,32`, so those stay text until they are many.
+            Spelling::Sure { mark: Mark::Comma, .. } => self.ends.len() > FEW_LEVELS,
+            _ => true,
+        }
+    }
+
+    /// Moves over the cells of the rows that follow, and leaves `later` its memory for the next ones.
+    pub fn append(&mut self, later: &mut Self) {
         let entered: Vec<f64> = later.entries().map(|entry| self.enter(entry)).collect();
-        self.cells.extend(later.cells.iter().map(|cell| Self::entry_of(*cell).map_or(*cell, |at| entered[at])));
+        if entered.is_empty() {
+            self.cells.append(&mut later.cells);
+        } else {
+            self.cells.extend(later.cells.drain(..).map(|cell| Self::entry_of(cell).map_or(cell, |at| entered[at])));
+        }
         let (own, other) = (&mut self.evidence, later.evidence);
         own.has_numbers |= other.has_numbers;
         own.has_fractions |= other.has_fractions;
         own.has_hundreds |= other.has_hundreds;
         own.shows = [0, 1].map(|mark| own.shows[mark] || other.shows[mark]);
+        *later = Self { cells: std::mem::take(&mut later.cells), evidence: other, ..Self::default() };
     }
 
     fn enter(&mut self, cell: &str) -> f64 {

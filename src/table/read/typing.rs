@@ -10,9 +10,9 @@ use super::ReadOptions;
 use super::raw::{Evidence, FEW_LEVELS, RawColumn};
 use crate::error::{Error, Result};
 use crate::space::Value;
-use crate::table::column::{LARGEST_EXACT, Twins};
+use crate::table::column::LARGEST_EXACT;
 use crate::table::format::unguarded;
-use crate::table::number::{Mark, Spelling, is_infinite, is_missing, parse, split_unit};
+use crate::table::number::{Mark, Spelling, is_infinite, is_missing, parse, parse_debit, split_unit};
 use crate::table::{Cells, Column, Table};
 
 /// `separator` is the byte between cells, if the table was text.
@@ -29,19 +29,7 @@ pub(super) fn table(
         scan.settle(&file)?;
         notes.extend(scan.unit.iter().map(|unit| format!("Column `{}` is in `{unit}`.", scan.name)));
     }
-    let columns: Vec<Column> = scans.into_par_iter().map(Scan::column).collect();
-    Table::new(columns.into_iter().map(|column| unify_case(column, options, notes)).collect())
-}
-
-/// Merges levels that differ only in letter case, unless they look like levels of a design.
-pub(super) fn unify_case(mut column: Column, options: &ReadOptions, notes: &mut Vec<String>) -> Column {
-    if let Cells::Levels { codes, levels } = &mut column.cells
-        && let Some(twins) = Twins::among(codes, levels).filter(|twins| !twins.look_planned && !options.keep_case)
-    {
-        notes.push(format!("In column `{}`, {} are one level.", column.name, twins.example(levels)));
-        (*codes, *levels) = twins.merged(codes, levels);
-    }
-    column
+    Table::new(scans.into_par_iter().map(Scan::column).collect())
 }
 
 /// What the whole file says about its decimal mark.
@@ -70,9 +58,12 @@ impl Scan {
         let unit = shared_unit(&raw);
         let (mut evidence, mut has_text, mut has_infinity) = (raw.evidence, false, false);
         let (mut numbers, mut doubtful) = (Vec::with_capacity(raw.entries().len()), [Vec::new(), Vec::new()]);
-        for (at, entry) in raw.entries().enumerate() {
-            let text = unit.as_ref().and_then(|_| split_unit(entry)).map_or(entry, |(number, _)| number);
-            let Some((number, spelling)) = parse(text) else {
+        let texts =
+            raw.entries().map(|entry| unit.as_ref().and_then(|_| split_unit(entry)).map_or(entry, |(text, _)| text));
+        // Alone, `(64)` and `(64,32)` are levels.
+        let may_have_debits = evidence.has_numbers || texts.clone().any(|text| parse(text).is_some());
+        for (at, text) in texts.enumerate() {
+            let Some((number, spelling)) = parse(text).or_else(|| parse_debit(text).filter(|_| may_have_debits)) else {
                 has_infinity |= is_infinite(text);
                 has_text |= !(is_missing(text) || is_infinite(text));
                 numbers.push(f64::NAN);
@@ -110,8 +101,9 @@ impl Scan {
     /// Whether cells such as `64,32` are lists, as they are beside other columns with decimal points.
     fn holds_lists(&self, file: &Convention) -> bool {
         let has_points = file.stated.map_or(file.shows[Mark::Point as usize], |mark| mark == Mark::Point);
-        let has_commas = self.evidence.shows[Mark::Comma as usize];
-        has_commas && has_points && file.separator == Some(b',') && has_few_levels(&self.raw)
+        let has_only_commas = self.evidence.shows[Mark::Comma as usize] && !self.evidence.shows[Mark::Point as usize];
+        let has_fraction = || self.raw.entries().any(|text| text.starts_with("0,"));
+        has_only_commas && has_points && file.separator != Some(b';') && has_few_levels(&self.raw) && !has_fraction()
     }
 
     /// The decimal mark by which to read numbers in which the `doubtful` one may group thousands.

@@ -4,6 +4,7 @@ mod coded;
 mod response;
 mod roles;
 mod sources;
+mod spellings;
 mod suspects;
 mod wide;
 
@@ -17,10 +18,9 @@ use sources::Source;
 pub use sources::export_columns;
 
 use super::Table;
-use super::column::Twins;
 use crate::error::{Error, Result};
 use crate::history::{Observations, Row};
-use crate::space::{Factor, Space, Value};
+use crate::space::{Factor, Space};
 use crate::stats::{GoalSpec, WEIGHTED_METRIC};
 use crate::study::AnalysisSpec;
 
@@ -37,9 +37,9 @@ pub struct TableOptions {
     /// By default, all columns that have no other part.
     pub factors: Vec<String>,
     pub ignore: Vec<String>,
-    /// Levels that differ only in letter case stay apart.
+    /// Levels that differ only in letter case or spelling stay apart.
     pub keep_case: bool,
-    /// Levels that differ only in letter case are one, even where they look planned.
+    /// Levels that differ only in letter case or spelling are one, even where they look planned.
     pub ignore_case: bool,
     pub goal: GoalSpec,
     pub analysis: AnalysisSpec,
@@ -78,9 +78,10 @@ impl Results {
             let taken = positions.iter().filter_map(|at| columns[*at].take()).collect_vec();
             taken.into_par_iter().map(Coded::of).collect()
         };
-        let (mut factors, outer) = (take(&roles.factors), take(&roles.outer));
+        let (mut factors, mut outer) = (take(&roles.factors), take(&roles.outer));
+        spellings::settle_outer(&mut outer, options, &mut notes);
         let points = Groups::of(&outer, source.table.rows);
-        settle_case(&mut factors, &points, options, &mut notes)?;
+        spellings::settle_factors(&mut factors, &points, options, &mut notes)?;
         let configs = Groups::of(&factors, source.table.rows);
         if options.factors.is_empty() && !is_search {
             suspects::check(&factors, &configs, roles.is_crossed.then_some((&outer[..], &points)), &mut notes)?;
@@ -113,7 +114,16 @@ fn goal_of(source: &Source, roles: &Roles, spec: &GoalSpec) -> Result<GoalSpec> 
     for name in goal.limits.iter_mut().map(|limit| &mut limit.metric).chain(&mut goal.pareto) {
         *name = name_of(name)?;
     }
+    if let Some(qfd) = &mut goal.qfd {
+        rename_keys(&mut qfd.metrics, name_of)?;
+        qfd.objectives.values_mut().try_for_each(|objective| rename_keys(&mut objective.served_by, name_of))?;
+    }
     Ok(goal)
+}
+
+fn rename_keys<T>(map: &mut IndexMap<String, T>, name_of: impl Fn(&str) -> Result<String>) -> Result<()> {
+    *map = map.drain(..).map(|(name, value)| Ok((name_of(&name)?, value))).collect::<Result<_>>()?;
+    Ok(())
 }
 
 fn add_weighted(goal: &GoalSpec, metrics: &mut IndexMap<String, Vec<f64>>, rows: usize) {
@@ -121,24 +131,4 @@ fn add_weighted(goal: &GoalSpec, metrics: &mut IndexMap<String, Vec<f64>>, rows:
     let weighted = (0..rows).map(|row| qfd.weighted(|name| Some(metrics.get(name)?[row]))).collect();
     let place = if goal.metric.is_some() { metrics.len() } else { 0 };
     metrics.insert_before(place, WEIGHTED_METRIC.into(), weighted);
-}
-
-/// Deals with levels that differ only in letter case, and that reading left apart as they look planned.
-/// They are one if no two trials then coincide.
-fn settle_case(factors: &mut [Coded], points: &Groups, options: &TableOptions, notes: &mut Vec<String>) -> Result<()> {
-    let cells = |factors: &[Coded]| points.refined(factors).len();
-    for at in (0..factors.len()).filter(|_| !options.keep_case) {
-        let Coded { name, codes, levels } = factors[at].clone();
-        let Some(twins) = Twins::among(&codes, &levels) else { continue };
-        let (apart, example) = (cells(factors), twins.example(&levels));
-        (factors[at].codes, factors[at].levels) = twins.merged(&codes, &levels);
-        let stays_a_factor = factors[at].levels.iter().filter(|level| **level != Value::Absent).count() > 1;
-        let is_plain = !twins.look_planned || stays_a_factor && cells(factors) == apart;
-        if !(is_plain || options.ignore_case) {
-            return Err(Error::input(format!("in column `{name}`, {example} may be one level or different ones"))
-                .help("say which: `--ignore-case` makes them one, and `--keep-case` keeps them apart"));
-        }
-        notes.push(format!("In column `{name}`, {example} are one level."));
-    }
-    Ok(())
 }

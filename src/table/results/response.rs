@@ -6,7 +6,7 @@ use super::sources::Source;
 use crate::error::{Error, Result};
 use crate::history::{Failure, FailureKind};
 use crate::space::Value;
-use crate::table::number::{Spelling, is_failure, is_infinite, is_missing, parse};
+use crate::table::number::{Spelling, is_failure, is_infinite, is_missing, parse, parse_debit};
 use crate::table::{Cells, Column, Mark};
 
 /// The column's numbers, with NaN for a trial that has none. Other text is a mistake, and no failed trial.
@@ -31,7 +31,7 @@ fn number(level: &Value) -> Option<f64> {
         Value::Absent => Some(f64::NAN),
         Value::Bool(switch) => Some(f64::from(*switch)),
         Value::Text(text) if is_missing(text) || is_infinite(text) || is_failure(text) => Some(f64::NAN),
-        Value::Text(text) => match parse(text)? {
+        Value::Text(text) => match parse(text).or_else(|| parse_debit(text))? {
             (_, Spelling::Doubtful(Mark::Comma)) => None,
             (number, _) => Some(number),
         },

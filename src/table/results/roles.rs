@@ -52,17 +52,19 @@ impl Roles {
         let mut factors = free.take("a factor", &options.factors)?;
         free.take("ignored", &options.ignore)?;
 
-        let is_unstated = outer.is_empty() && blocks.is_empty();
         outer.extend(free.take_if(|name| source.outer.iter().any(|outer| outer == name)));
-        if is_unstated && outer.is_empty() {
+        let mut guessed = Vec::new();
+        if outer.is_empty() {
             outer = free.take_if(|name| OUTER_NAMES.contains(&plain_name(name).as_str()));
-            // Beside seeds, `block` may well be a setting of a network, unless the table is a run sheet.
-            let has_blocks = outer.is_empty() || source.table.position("run").is_some();
-            blocks = free.take_if(|name| has_blocks && plain_name(name) == "block");
-            let guessed = [&outer[..], &blocks].concat();
-            if !guessed.is_empty() {
-                notes.push(format!("Taken as outer, not as a factor: {}.", free.listed(&guessed)));
-            }
+            guessed.extend(&outer);
+        }
+        // Beside seeds, `block` may well be a setting of a network, unless the table is a run sheet.
+        if blocks.is_empty() && (outer.is_empty() || source.table.position("run").is_some()) {
+            blocks = free.take_if(|name| plain_name(name) == "block");
+            guessed.extend(&blocks);
+        }
+        if !guessed.is_empty() {
+            notes.push(format!("Taken as outer, not as a factor: {}.", free.listed(&guessed)));
         }
         if factors.is_empty() {
             factors = free.take_factors(notes);

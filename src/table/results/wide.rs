@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::response;
 use crate::error::{Error, Result};
 use crate::space::Value;
-use crate::table::{Cells, Column, Table, plain_name};
+use crate::table::{Column, Table, plain_name};
 
 /// Words that number the repeats of a measurement, as in `seed_3`.
 const REPEAT_WORDS: [&str; 7] = ["seed", "fold", "split", "run", "rep", "replicate", "trial"];
@@ -22,6 +22,7 @@ impl Spread {
         let matching =
             |wanted: &dyn Fn(&str) -> bool| table.names().positions(|name| wanted(&plain_name(name))).collect_vec();
         let seeds = || matching(&|name| is_numbered(name, "") || name.parse::<u64>().is_ok());
+        let if_several = |found: Vec<usize>| if found.len() > 1 { found } else { Vec::new() };
         let (metric, columns) = match response {
             Some(name) if table.position(name).is_some() => return Ok(None),
             Some(list) if list.contains(',') => (None, list.split(',').map(|name| table.find(name)).try_collect()?),
@@ -34,14 +35,9 @@ impl Spread {
             }
             Some(name) => {
                 let own = matching(&|column| is_numbered(column, &plain_name(name)));
-                (
-                    Some(name),
-                    Some(if own.is_empty() { seeds() } else { own })
-                        .filter(|found| found.len() > 1)
-                        .unwrap_or_default(),
-                )
+                (Some(name), if_several(if own.is_empty() { seeds() } else { own }))
             }
-            None => (None, Some(seeds()).filter(|found| found.len() > 1).unwrap_or_default()),
+            None => (None, if_several(seeds())),
         };
         let columns: Vec<usize> = columns.into_iter().unique().collect();
         let metric = metric.map_or_else(|| shared_name(table, &columns), String::from);
@@ -86,8 +82,8 @@ pub(super) fn lengthen(table: &Table, spreads: &[Spread], outer: &str, points: &
     let is_spread = |at: &usize| spreads.iter().any(|spread| spread.columns.contains(at));
     let is_replaced = |column: &&Column| spreads.iter().any(|spread| spread.metric == column.name);
     let kept = (0..table.columns.len()).filter(|at| !is_spread(at)).map(|at| &table.columns[at]);
-    let mut columns =
-        kept.filter(|column| !is_replaced(column)).map(|column| repeated(column, points.len())).collect_vec();
+    let repeated = || (0..table.rows).flat_map(|row| std::iter::repeat_n(row, points.len()));
+    let mut columns = kept.filter(|column| !is_replaced(column)).map(|column| column.rows(repeated())).collect_vec();
     columns.push(Column::of_values(outer, (0..table.rows).flat_map(|_| points.iter().cloned())));
     for spread in spreads {
         let parts: Vec<Vec<f64>> =
@@ -96,15 +92,4 @@ pub(super) fn lengthen(table: &Table, spreads: &[Spread], outer: &str, points: &
         columns.push(Column::of_numbers(&spread.metric, values.collect()));
     }
     Table::new(columns)
-}
-
-fn repeated(column: &Column, times: usize) -> Column {
-    fn each<T: Copy>(items: &[T], times: usize) -> Vec<T> {
-        items.iter().flat_map(|item| std::iter::repeat_n(*item, times)).collect()
-    }
-    let cells = match &column.cells {
-        Cells::Numbers { values, whole } => Cells::Numbers { values: each(values, times), whole: *whole },
-        Cells::Levels { codes, levels } => Cells::Levels { codes: each(codes, times), levels: levels.clone() },
-    };
-    Column { name: column.name.clone(), cells }
 }
