@@ -65,6 +65,11 @@ impl Error {
         self.0.kind
     }
 
+    /// The cause alone, with no place and no help.
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
     /// A file that the user named and that cannot be read.
     pub(crate) fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
         Self::input(format!("cannot read {}: {cause}", path.display()))
@@ -96,6 +101,11 @@ impl Error {
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self
+    }
+
+    /// Adds what the user can do about it, if there is such advice.
+    pub(crate) fn advised(self, advice: Option<impl Into<String>>) -> Self {
+        advice.into_iter().fold(self, Self::help)
     }
 
     /// Says what was being done, as in "factor `rate`: ...".

@@ -1,5 +1,6 @@
 //! A study: its file, validated. Nothing else makes a `Study`, so later layers need not check it.
 
+mod advice;
 mod analysis;
 mod baseline;
 mod compose;
@@ -87,15 +88,8 @@ impl Study {
         file.search.check(&space).map_err(|error| error.at("search"))?;
         file.analysis.check(&space).map_err(|error| error.at("analysis"))?;
         file.slurm.check().map_err(|error| error.at("slurm"))?;
-        let has_defaults = matches!(procedure, Some(Procedure::Learner(_)));
-        let baseline = file.baseline.map(|given| baseline::read_baseline(&given, &space, has_defaults)).transpose();
-        let baseline = baseline.map_err(|error| error.at("baseline"))?;
-        if let Some(Procedure::Learner(learner)) = &procedure {
-            baseline
-                .iter()
-                .try_for_each(|config| learner.check_config(&space, config))
-                .map_err(|error| error.at("baseline"))?;
-        }
+        let baseline = file.baseline.map(|given| baseline::read_baseline(given, &mut space, procedure.as_ref()));
+        let baseline = baseline.transpose().map_err(|error| error.at("baseline"))?;
         if let Some(section) = root.get("baseline") {
             let spellings = |name: &str| section.get(name).map(Node::spellings).unwrap_or_default();
             space = space.with_levels(|_, factor| factor.spellings.extend(spellings(&factor.name)));

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
+use super::advice;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -34,15 +35,21 @@ impl Source {
     }
 
     fn explain(&self, error: &toml::de::Error) -> Error {
+        let (message, span) = (error.message(), error.span().unwrap_or(0..0));
+        let found = self.text.get(span.clone()).unwrap_or_default();
+        let line_start = self.text.get(..span.start).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
+        let line = self.text[line_start..].lines().next().unwrap_or_default();
         // serde reports a wrong name only as text, with that name and then the valid ones in backticks.
-        let message = error.message();
         let mut names = message.split('`').skip(1).step_by(2);
         let explained = match (message.split(" `").next(), names.next()) {
-            (Some("unknown field"), Some(name)) => Error::unknown("key", name, names),
+            (Some("unknown field"), Some(name)) => {
+                Error::unknown("key", name, names).advised(advice::for_key(name, line))
+            }
             (Some("unknown variant"), Some(name)) => Error::unknown("choice", name, names),
-            _ => Error::input(message),
+            (Some("missing field"), Some("factors")) => Error::input("a study needs a [factors] section"),
+            _ => Error::input(message).advised(advice::for_syntax(message, found, line)),
         };
-        explained.placed(&self.file, &self.text, error.span().unwrap_or(0..0))
+        explained.placed(&self.file, &self.text, span)
     }
 }
 
