@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::output::{note, print_json, write_data};
-use super::tell::TRIAL_COLUMN;
+use super::sheet::{self, TRIAL_COLUMN};
 use super::tune::Search;
 use crate::error::Result;
 use crate::history::Job;
 use crate::runner::{self, Plan, Session};
 use crate::space::{Settings, Value};
-use crate::study::SEED;
 use crate::table::{self, Cell, Formulas, Writer};
 
 #[derive(clap::Args)]
@@ -22,7 +21,7 @@ pub struct Args {
     /// The study file
     study: PathBuf,
     /// How many trials to ask for
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     count: u32,
     /// Ask for nothing new, but list the trials that wait for their result
     #[arg(long, conflicts_with = "count")]
@@ -79,8 +78,7 @@ fn show(args: &Args, session: &Session, jobs: &[Job]) -> Result<()> {
             print_json(&Asked { trial: *id, factors, seed: trial.point.seed, noise })
         });
     }
-    let mut header: Vec<&str> =
-        [TRIAL_COLUMN].into_iter().chain(study.space.names()).chain([SEED]).chain(study.outer.noise.names()).collect();
+    let mut header: Vec<&str> = [TRIAL_COLUMN].into_iter().chain(sheet::names(study)).collect();
     let Some(file) = &args.output else {
         return write_data(|out| {
             table::write_csv(out, &header, Formulas::AsTyped, |writer| write_rows(writer, jobs, 0))
@@ -99,8 +97,8 @@ fn show(args: &Args, session: &Session, jobs: &[Job]) -> Result<()> {
 
 fn write_rows(writer: &mut Writer<'_>, jobs: &[Job], empty_cells: usize) -> std::io::Result<()> {
     jobs.iter().try_for_each(|Job { id, trial, .. }| {
-        let (id, seed) = (Value::Int(*id as i64), Value::Int(trial.point.seed as i64));
-        let values = [&id].into_iter().chain(&*trial.config).chain([&seed]).chain(&*trial.point.noise);
-        writer.row(values.chain(std::iter::repeat_n(&Value::Absent, empty_cells)).map(Cell::from))
+        let values = [Value::Int(id.cast_signed())].into_iter().chain(sheet::values(trial));
+        let values: Vec<Value> = values.chain(std::iter::repeat_n(Value::Absent, empty_cells)).collect();
+        writer.row(values.iter().map(Cell::from))
     })
 }

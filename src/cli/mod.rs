@@ -10,6 +10,8 @@ mod output;
 mod predict;
 mod run;
 mod running;
+mod sheet;
+mod signals;
 mod status;
 mod task;
 mod tell;
@@ -105,7 +107,7 @@ pub fn main(launcher: Vec<OsString>, arguments: impl IntoIterator<Item = OsStrin
     match error.kind() {
         ErrorKind::Failed => 1,
         ErrorKind::Input => 2,
-        ErrorKind::Interrupted => 130,
+        ErrorKind::Interrupted => signals::INTERRUPTED,
     }
 }
 

@@ -4,7 +4,8 @@ use std::io::{BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
-pub use crate::runner::{note, printable};
+pub use crate::runner::note;
+pub use crate::text::harmless_lines as printable;
 
 /// Writes data to standard output. A reader that has gone, as `head` does, is no error.
 pub fn write_data(write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {

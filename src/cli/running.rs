@@ -2,13 +2,11 @@
 
 use std::ffi::OsString;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
-
 use super::output::note;
+use super::signals::Signals;
 use super::view::View;
 use crate::error::{Error, Result};
-use crate::executor::{self, Interrupt, Place, Resources};
+use crate::executor::{self, Place, Resources};
 use crate::runner::{self, Meter, OnChange, Plan, Session};
 use crate::study::Study;
 
@@ -52,20 +50,20 @@ impl Running {
             ))
             .help("add a `command` or a `learner` under [trial], or work by hand with `doe ask` and `doe tell`"));
         }
-        let interrupt = interrupt_on_signals()?;
+        let signals = Signals::watch()?;
         let mut session = Session::stored(study)?;
         session.take_notes().iter().for_each(note);
-        let mut executor = executor::open(&session.study, &self.resources(launcher), &interrupt)?;
-        session.set_measure(
-            executor::measure(&session.study, session.measure())?,
-            OnChange::of_flags(self.fresh, self.keep_results),
-        )?;
+        let (mut executor, measure) =
+            executor::open(&session.study, &self.resources(launcher), session.measure(), &signals.interrupt)?;
+        session.set_measure(measure, OnChange::of_flags(self.fresh, self.keep_results))?;
         let plan = plan_for(&session)?;
         executor::notes(&session.study).iter().chain(&executor.notes()).for_each(note);
         session.follow(plan, executor.capacity(), self.retry_failed)?;
 
         let mut meter = Meter::new(&session);
-        let driven = runner::drive(&mut session, &mut *executor, &interrupt, &mut |session| meter.update(session));
+        let driven = signals.while_trials_run(|interrupt| {
+            runner::drive(&mut session, &mut *executor, interrupt, &mut |session| meter.update(session))
+        });
         meter.finish(&session);
         driven?;
         let verdict = runner::check_any_succeeded(&session);
@@ -79,13 +77,4 @@ impl Running {
         let place = if self.on == "slurm" { Place::Slurm } else { Place::Local };
         Resources { place, jobs: self.jobs.map(|jobs| jobs as usize), gpus: self.gpus.clone(), launcher }
     }
-}
-
-pub(super) fn interrupt_on_signals() -> Result<Interrupt> {
-    let mut signals =
-        Signals::new([SIGINT, SIGTERM]).map_err(|cause| Error::failed(format!("cannot watch for Ctrl-C: {cause}")))?;
-    let interrupt = Interrupt::default();
-    let raised = interrupt.clone();
-    std::thread::spawn(move || signals.forever().for_each(|_| raised.raise()));
-    Ok(interrupt)
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::output::{note, print, print_json, printable};
+use super::output::{note, print, print_json};
 use crate::error::Result;
 use crate::journal;
 use crate::runner::{self, Progress};
+use crate::text::harmless;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  doe status study.toml\n  watch doe status study.toml")]
@@ -60,5 +61,5 @@ fn text(name: &str, Status { state, progress, stop_reason }: &Status<'_>) -> Str
         ("Best so far", progress.best.as_ref().map(|best| best.text.clone())),
         ("Search ended", stop_reason.map(String::from)),
     ];
-    rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<13}{}\n", printable(&value?)))).collect()
+    rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<13}{}\n", harmless(&value?)))).collect()
 }

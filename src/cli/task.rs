@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::signals::Signals;
 use crate::error::Result;
 use crate::executor;
 
@@ -14,5 +15,5 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<()> {
-    executor::run_task(&args.batch, args.index, &super::running::interrupt_on_signals()?)
+    Signals::watch()?.while_trials_run(|interrupt| executor::run_task(&args.batch, args.index, interrupt))
 }

@@ -44,7 +44,7 @@ pub struct Search {
     #[arg(long, value_name = "NAME")]
     strategy: Option<StrategyName>,
     /// Stop once the best configuration's criterion is this good
-    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     stop_at: Option<f64>,
     /// Stop after this many trials without a better configuration
     #[arg(long, value_name = "N")]

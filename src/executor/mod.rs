@@ -4,6 +4,7 @@ pub mod builtin;
 mod inputs;
 mod pool;
 mod program;
+mod secrets;
 mod slurm;
 mod station;
 
@@ -14,7 +15,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::Duration;
 
+pub use inputs::Change;
 pub use pool::Pool;
+pub use secrets::masked;
 pub use slurm::run_task;
 
 use crate::error::{Error, Result};
@@ -58,6 +61,11 @@ pub trait Executor {
         None
     }
 
+    /// What has become of the files that trials name since the last call.
+    fn take_changes(&mut self) -> Vec<Change> {
+        Vec::new()
+    }
+
     /// Takes up jobs that an earlier command left under way, and returns the ids of those that it found.
     /// The runner starts the others again, under the same ids.
     fn reattach(&mut self, _unfinished: &[Job]) -> Result<Vec<u64>> {
@@ -93,23 +101,34 @@ pub struct Resources {
     pub launcher: Vec<OsString>,
 }
 
-/// The executor for the study's `[trial]`.
-pub fn open(study: &Study, resources: &Resources, interrupt: &Interrupt) -> Result<Box<dyn Executor>> {
-    let executor: Box<dyn Executor> = match resources.place {
+/// The executor for the study's `[trial]`, and what its trials measure, given what the `earlier` ones did.
+pub fn open(
+    study: &Study,
+    resources: &Resources,
+    earlier: Option<&Measure>,
+    interrupt: &Interrupt,
+) -> Result<(Box<dyn Executor>, Measure)> {
+    // Large data is hashed while it is loaded.
+    let (executor, measured) = std::thread::scope(|scope| {
+        let measuring = scope.spawn(|| measure(study, earlier));
+        (open_place(study, resources, interrupt), measuring.join())
+    });
+    let (executor, measure) = (executor?, measured.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+    Ok((inputs::observe(executor, study, resources.place, &measure), measure))
+}
+
+fn open_place(study: &Study, resources: &Resources, interrupt: &Interrupt) -> Result<Box<dyn Executor>> {
+    Ok(match resources.place {
         Place::Local => {
             slurm::check_none_under_way(study)?;
             Box::new(station::local(study, resources, interrupt)?)
         }
         Place::Slurm => Box::new(slurm::Slurm::new(study, resources, interrupt)?),
-    };
-    Ok(match &study.procedure {
-        Some(Procedure::Program(program)) => Box::new(inputs::Observed::new(executor, study, program)),
-        _ => executor,
     })
 }
 
 /// What the study's trials measure. Results with different measures are not mixed.
-pub fn measure(study: &Study, earlier: Option<&Measure>) -> Result<Measure> {
+fn measure(study: &Study, earlier: Option<&Measure>) -> Result<Measure> {
     match &study.procedure {
         Some(Procedure::Program(program)) => inputs::measure(study, program, earlier),
         Some(Procedure::Learner(learner)) => builtin::measure(study, learner),

@@ -20,9 +20,13 @@ pub enum Event {
     Round(Round),
     Started(Started),
     Finished(Finished),
-    /// A search or a design ended.
+    /// A search or a design ended, or was halted because an input changed.
     Stopped {
         reason: String,
+        /// The trials that may have read either version of that input. They do not count, unless the next command
+        /// `keeps` them.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        withheld: Vec<u64>,
     },
 }
 
@@ -34,6 +38,9 @@ pub struct Opened {
     /// The trials before this measured something else, and no longer count.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub afresh: bool,
+    /// The trials that were withheld count after all.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps: bool,
     /// How many trials the study is to hold when the command ends, at most.
     pub planned: usize,
     pub workers: usize,

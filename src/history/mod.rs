@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 pub use event::{Event, Finished, Measure, Opened, Round, Started};
 use indexmap::{IndexMap, IndexSet};
 pub use observations::{Observations, Row};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use trial::{Failure, FailureKind, Job, Metrics, Outcome, Phase, Record, Request, Trial};
 
 use crate::error::Result;
@@ -31,6 +31,9 @@ pub struct History {
     opened: Option<Opened>,
     stop_reason: Option<String>,
     set_aside: usize,
+    /// The ids of the trials that ran while an input changed, and the records of those that have finished.
+    doubtful: FxHashSet<u64>,
+    withheld: Vec<Record>,
     clock: f64,
     clock_at_opening: f64,
 }
@@ -38,18 +41,32 @@ pub struct History {
 impl History {
     pub fn apply(&mut self, study: &Study, event: Event) {
         match event {
-            Event::Opened(opened) => {
-                if opened.afresh {
-                    *self = Self { last_id: self.last_id, ..Self::default() };
-                }
-                self.sittings.push(self.records.len());
-                (self.opened, self.clock_at_opening, self.stop_reason) = (Some(opened), self.clock, None);
-            }
+            Event::Opened(opened) => self.open(opened),
             Event::Round(round) => self.rounds.push(round),
             Event::Started(started) => self.start(study, &started),
             Event::Finished(finished) => self.finish(study, finished),
-            Event::Stopped { reason } => self.stop_reason = Some(reason),
+            Event::Stopped { reason, withheld } if withheld.is_empty() => self.stop_reason = Some(reason),
+            Event::Stopped { withheld, .. } => self.withhold(withheld),
         }
+    }
+
+    fn open(&mut self, opened: Opened) {
+        if opened.afresh {
+            *self = Self { last_id: self.last_id, ..Self::default() };
+        }
+        self.doubtful.clear();
+        std::mem::take(&mut self.withheld).into_iter().filter(|_| opened.keeps).for_each(|record| self.count(record));
+        self.sittings.push(self.records.len());
+        (self.opened, self.clock_at_opening, self.stop_reason) = (Some(opened), self.clock, None);
+    }
+
+    fn withhold(&mut self, ids: Vec<u64>) {
+        self.doubtful.extend(ids);
+        let finished = self.records.extract_if(.., |_, record| self.doubtful.contains(&record.job.id));
+        self.withheld.extend(finished.map(|(_, record)| record));
+        // A trial that was run again stood among those of an earlier command.
+        self.sittings.iter_mut().for_each(|finished| *finished = self.records.len().min(*finished));
+        self.stop_reason = None;
     }
 
     fn start(&mut self, study: &Study, started: &Started) {
@@ -76,12 +93,17 @@ impl History {
         if let Some(opened) = &self.opened {
             self.clock = self.clock.max(self.clock_at_opening + time - opened.time);
         }
-        for name in outcome.metrics.keys().filter(|_| outcome.failure.is_none()) {
+        let record = Record { job, outcome, clock: self.clock };
+        if self.doubtful.contains(&id) { self.withheld.push(record) } else { self.count(record) }
+    }
+
+    fn count(&mut self, record: Record) {
+        for name in record.outcome.metrics.keys().filter(|_| record.outcome.failure.is_none()) {
             if !self.metrics.contains(name) {
                 self.metrics.insert(name.clone());
             }
         }
-        self.records.insert(job.trial.clone(), Record { job, outcome, clock: self.clock });
+        self.records.insert(record.job.trial.clone(), record);
     }
 
     /// The event that starts a request as the study's next trial.
@@ -109,6 +131,16 @@ impl History {
 
     pub fn record(&self, trial: &Trial) -> Option<&Record> {
         self.records.get(trial)
+    }
+
+    /// Whether any trial has a finite value of this metric.
+    pub fn has_score(&self, metric: &str) -> bool {
+        self.records().any(|record| record.outcome.score(metric).is_some())
+    }
+
+    /// The finished trials that do not count, as an input changed while they ran.
+    pub fn withheld(&self) -> &[Record] {
+        &self.withheld
     }
 
     /// The trials that started and have not finished, oldest first.

@@ -8,7 +8,7 @@ fn events() -> Vec<Event> {
     vec![
         finished(1, Outcome::reported([("error".into(), 0.1 + 0.2)].into())),
         finished(2, Outcome::failed(FailureKind::Error, "naïve \"quote\"", "two\nlines")),
-        Event::Stopped { reason: "done".into() },
+        Event::Stopped { reason: "done".into(), withheld: vec![2] },
     ]
 }
 
@@ -36,7 +36,7 @@ fn replayed(folder: &Path) -> (Vec<String>, Option<String>) {
 fn a_journal_cut_at_every_byte_opens_with_all_its_whole_records() {
     let (folder, bytes) = written();
     let ends = bytes.iter().positions(|byte| *byte == b'\n').collect_vec();
-    let later = Event::Stopped { reason: "later".into() };
+    let later = Event::Stopped { reason: "later".into(), withheld: Vec::new() };
     for cut in 0..=bytes.len() {
         fs::write(folder.path().join(FILE_NAME), &bytes[..cut]).unwrap();
         let whole = ends[1..].iter().filter(|end| **end <= cut).count();

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Progress, Session, note, printable};
+use super::{Progress, Session, note};
+use crate::text::harmless;
 
 const BAR_PERIOD: Duration = Duration::from_millis(250);
 const LOG_PERIOD: Duration = Duration::from_secs(60);
@@ -59,7 +60,7 @@ impl Meter {
 
     pub fn finish(self, session: &Session) {
         self.bar.finish_and_clear();
-        let ran = session.history().records().len() - self.done_before;
+        let ran = session.history().records().len().saturating_sub(self.done_before);
         if ran > 0 {
             note(format_args!("Ran {ran} trials in {:.1} s.", self.began.elapsed().as_secs_f64()));
         }
@@ -75,7 +76,7 @@ fn message(progress: &Progress, waiting_for: Option<String>) -> String {
         waiting_for,
         progress.time_left().map(|left| format!("{left} left")),
         (progress.failed > 0).then(|| format!("{} failed", progress.failed)),
-        progress.best.as_ref().map(|best| format!("best {}", printable(&best.text))),
+        progress.best.as_ref().map(|best| format!("best {}", harmless(&best.text))),
     ];
     itertools::join(parts.into_iter().flatten(), "; ")
 }

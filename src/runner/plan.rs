@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+
 use super::confirming::{Candidate, Confirming};
 use super::stopping::Stopping;
 use crate::analysis;
@@ -9,14 +12,14 @@ use crate::error::{Error, Result};
 use crate::history::{History, Phase, Request, Round};
 use crate::strategy::{self, Crossing, Room, Step, Strategy};
 use crate::study::{Seeds, Study};
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
 
 pub enum Next {
     Start(Request),
     Begin(Round),
     /// The search has ended for this reason; confirmation may follow.
     Stopped(String),
+    /// Something that the user should hear.
+    Note(String),
     /// Nothing can start now. With no trial pending, the plan is done.
     Idle,
 }
@@ -133,7 +136,14 @@ impl Plan {
             self.queue = confirming.requests(study, history)?.into();
         }
         let has_room = self.budget.is_none_or(|budget| history.used() < budget);
-        Ok(pop_new(&mut self.queue, history).filter(|_| has_room).map_or(Next::Idle, Next::Start))
+        Ok(match pop_new(&mut self.queue, history) {
+            Some(request) if has_room => Next::Start(request),
+            Some(_) => {
+                self.queue.clear();
+                Next::Note("Earlier trials left too little of the budget to confirm on every seed: `doe confirm` runs the rest.".into())
+            }
+            None => Next::Idle,
+        })
     }
 
     fn next_of_search(&mut self, study: &Study, history: &History, idle: usize) -> Result<Next> {

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::plan::{Next, Plan};
 use crate::error::{Error, Result};
+use crate::executor::masked;
 use crate::history::{Event, Finished, History, Job, Measure, Opened, Outcome, Request};
 use crate::journal::Journal;
 use crate::study::Study;
@@ -60,12 +61,16 @@ impl Session {
     pub fn stored(study: Study) -> Result<Self> {
         let mut history = History::default();
         let (journal, damage) = Journal::open(&study.results_folder(), |event| history.apply(&study, event))?;
-        let notes = damage.into_iter().chain(super::set_aside_note(&history)).collect();
+        let notes = Vec::from_iter(super::load::left_out(&history, damage));
         Ok(Self { history, journal: Some(journal), notes, ..Self::in_memory(study) })
     }
 
     pub fn history(&self) -> &History {
         &self.history
+    }
+
+    pub(super) fn note(&mut self, text: String) {
+        self.notes.push(text);
     }
 
     /// What the user should hear that has happened since the last call.
@@ -88,13 +93,14 @@ impl Session {
             OnChange::Refuse if changed.is_empty() => false,
             OnChange::Refuse if !self.has_succeeded() => true,
             OnChange::Refuse => {
-                let count = self.history.records().len();
+                let count = self.history.records().len() + self.history.withheld().len();
                 return Err(Error::input(format!("{changed} changed after {count} trials had run, so new results may not compare with theirs"))
-                    .help("add `--fresh` to start over (the journal keeps them), or `--keep-results` if the change does not affect results"));
+                    .help("add `--fresh` to start over (the journal keeps them), or `--keep-results` if the change does not affect results. A file that trials write belongs in `outputs` under [trial]"));
             }
         };
-        if afresh || self.measure() != Some(&measure) {
-            self.record(Event::Opened(Opened { time: now(), measure, afresh, planned: 0, workers: 0 }))?;
+        let keeps = on_change == OnChange::Keep && !self.history.withheld().is_empty();
+        if afresh || keeps || self.measure() != Some(&measure) {
+            self.record(Event::Opened(Opened { time: now(), measure, afresh, keeps, ..Opened::default() }))?;
         }
         Ok(())
     }
@@ -117,7 +123,7 @@ impl Session {
         let planned = plan.size(&self.study, &self.history);
         self.plan = plan;
         let measure = self.measure().cloned().unwrap_or_default();
-        self.record(Event::Opened(Opened { time: now(), measure, afresh: false, planned, workers }))
+        self.record(Event::Opened(Opened { time: now(), measure, planned, workers, ..Opened::default() }))
     }
 
     /// Whether the next trials depend on the results of those before.
@@ -148,16 +154,30 @@ impl Session {
                 }
                 Next::Stopped(reason) => {
                     self.notes.push(format!("The search ends: {reason}."));
-                    self.record(Event::Stopped { reason })?;
+                    self.record(Event::Stopped { reason, withheld: Vec::new() })?;
                 }
+                Next::Note(text) => self.notes.push(text),
                 Next::Idle => break,
             }
         }
         Ok(jobs)
     }
 
-    pub fn tell(&mut self, id: u64, outcome: Outcome) -> Result<()> {
+    pub fn tell(&mut self, id: u64, mut outcome: Outcome) -> Result<()> {
+        if let Some(failure) = &mut outcome.failure {
+            (failure.reason, failure.detail) = (masked(&failure.reason), masked(&failure.detail));
+        }
         self.record(Event::Finished(Finished { id, time: now(), outcome }))
+    }
+
+    /// Keeps the trials under way, and those that have `ended`, from counting. Returns how many they are.
+    pub(super) fn withhold(&mut self, reason: &str, ended: Vec<u64>) -> Result<usize> {
+        let withheld = self.history.pending().map(|job| job.id).chain(ended).sorted().dedup().collect_vec();
+        let count = withheld.len();
+        if count > 0 {
+            self.record(Event::Stopped { reason: reason.into(), withheld })?;
+        }
+        Ok(count)
     }
 
     /// Checks a result that comes by hand, and so may be mistyped, before it is told for good.
@@ -178,7 +198,7 @@ impl Session {
 
     /// Whether any trial has reported a finite number, under whatever name.
     fn has_succeeded(&self) -> bool {
-        let mut outcomes = self.history.records().map(|record| &record.outcome);
+        let mut outcomes = self.history.records().chain(self.history.withheld()).map(|record| &record.outcome);
         outcomes.any(|outcome| outcome.failure.is_none() && outcome.metrics.values().any(|value| value.is_finite()))
     }
 

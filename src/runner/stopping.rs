@@ -9,6 +9,8 @@ use crate::study::{SearchSpec, Study};
 
 /// Before this many trials, a winner that has run only once may owe its score to one lucky seed.
 const TRIALS_TO_TRUST: usize = 12;
+/// A large study is checked only when it has grown by one part in this many.
+const CHECK_SHARE: usize = 200;
 
 pub struct Stopping {
     began: Instant,
@@ -33,7 +35,7 @@ impl Stopping {
         if (self.stop_at.is_none() && self.patience.is_none()) || finished < self.next_check {
             return Ok(None);
         }
-        self.next_check = finished + 1 + finished / 200;
+        self.next_check = finished + 1 + finished / CHECK_SHARE;
         let Some((winner, criterion)) = analysis::winner(study, history)? else { return Ok(None) };
         let configs =
             history.records().filter(|record| !record.job.phase.is_fresh()).map(|record| &record.job.trial.config);

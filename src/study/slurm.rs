@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::program::read_duration;
+use super::program::{read_duration, spelled_duration};
 use crate::error::{Error, Result};
 use crate::space::Value;
 
@@ -84,7 +84,7 @@ impl SlurmSpec {
     pub fn time_limit(&self) -> Result<Option<Duration>> {
         let Some(given) = &self.time else { return Ok(None) };
         let seconds = slurm_seconds(&given.to_string());
-        let seconds = seconds.or_else(|| Some(humantime::parse_duration(given.as_str()?).ok()?.as_secs()));
+        let seconds = seconds.or_else(|| Some(spelled_duration(given.as_str()?)?.as_secs()));
         match seconds.and_then(|seconds| u32::try_from(seconds.div_ceil(60)).ok()) {
             Some(minutes @ 1..) => Ok(Some(Duration::from_mins(minutes.into()))),
             _ => Err(Error::input(format!("`{given}` is no time limit"))
@@ -142,6 +142,7 @@ mod tests {
         for (section, expected) in [
             ("time = '2h'", "--time=120"),
             ("time = '61s'", "--time=2"),
+            ("time = '1H 30M'", "--time=90"),
             ("time = 30", "--time=30"),
             ("time = '10:30'", "--time=11"),
             ("time = '02:00:00'", "--time=120"),

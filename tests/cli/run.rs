@@ -133,6 +133,7 @@ fn the_budget_holds_the_search_the_confirmation_and_the_baseline() {
     assert!(seeds(&calls[28..]).is_disjoint(&seeds(&calls[..28])));
     assert_eq!(confirmation["n"], 6);
     assert_eq!(confirmation["baseline"]["verdict"], "better");
+    assert!(sandbox.succeeds("tune study.toml --budget 40 --confirm 7").stderr.contains("too little of the budget"));
     sandbox.fails("tune study.toml --budget 10 --confirm 5", 2, "leaves none");
     sandbox.fails("tune study.toml", 2, "--budget");
 }
@@ -206,6 +207,29 @@ fn a_sheet_can_be_told_as_it_fills_up() {
         let status = sandbox.json("status study.toml");
         assert_eq!((&status["done"], &status["waiting"]), (&filled.into(), &(3 - filled).into()));
     }
+}
+
+#[test]
+fn a_sheet_gives_results_only_to_the_trials_that_it_describes() {
+    let sandbox = Sandbox::with_study("[factors]\nglue = 'a'\nheat = 187.34\n[goal]\nmetric = 'force'");
+    sandbox.succeeds("ask study.toml -n 2");
+    for (row, cause) in [("1,b,187.34,4.5,7", "`glue` is b"), ("1,a,160,4.5,7", "`heat` is 160")] {
+        sandbox.write("sheet.csv", format!("trial,glue,heat,force,oven\n{row}\n"));
+        sandbox.fails("tell study.toml --from sheet.csv", 2, cause);
+    }
+    sandbox.write("sheet.csv", "trial,glue,heat,force,oven\n1,A,187,4.5,7\n2,a,187,,7\n");
+    assert!(sandbox.succeeds("tell study.toml --from sheet.csv").stderr.contains("recorded: 1. Still waiting: 1"));
+    sandbox.succeeds("tell study.toml 2 -2.5e-05");
+    assert!(sandbox.read("study.doe/journal.jsonl").contains(r#""force":-0.000025"#));
+}
+
+#[test]
+fn a_file_that_is_no_study_is_refused_at_once() {
+    let sandbox = logged("x = 1", "echo 1", "");
+    sandbox.succeeds("run study.toml");
+    sandbox.fails("status study.doe", 2, "did you mean study.toml");
+    sandbox.write("rows.csv", "1,2\n".repeat(3 << 20));
+    sandbox.fails("run rows.csv", 2, "at most 8 MiB");
 }
 
 #[test]

@@ -1,81 +1,102 @@
-//! Tells the files that trials write from those that they read, by seeing which change while trials run.
+//! Watches the files that trials name while they run.
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::command_text;
-use super::named::{Role, named_files};
-use crate::error::{Error, Result};
-use crate::executor::{Executor, write_whole};
-use crate::history::{Job, Outcome};
-use crate::study::{Program, Study};
+use super::contents::Contents;
+use super::mentions::Role;
+use super::named::named_files;
+use super::outputs::Outputs;
+use super::watched::{Verdict, Watched};
+use crate::error::Result;
+use crate::executor::{Executor, Place, command_line};
+use crate::history::{Job, Measure, Outcome};
+use crate::study::{Procedure, Study};
 
-const FILE_NAME: &str = "outputs.json";
-const INTERVAL: Duration = Duration::from_millis(250);
-
-/// The files that a command names and its trials write.
-#[derive(Serialize, Deserialize)]
-pub struct Outputs {
-    command: String,
-    pub files: BTreeSet<String>,
+/// What became of a file while trials ran.
+pub enum Change {
+    /// It is an input. Besides those under way, the trials that have `ended` may have read either version.
+    Edited { file: String, ended: Vec<u64> },
+    /// It was there before, and trials write it.
+    Written { file: String },
+    /// The run ended before any trial showed which of the two it is.
+    Unexplained { file: String },
 }
 
-impl Outputs {
-    pub fn load(study: &Study, program: &Program) -> Self {
-        let command = command_text(program);
-        let stored = fs::read(study.results_folder().join(FILE_NAME)).unwrap_or_default();
-        let stored = serde_json::from_slice::<Self>(&stored).ok().filter(|stored| stored.command == command);
-        stored.unwrap_or(Self { command, files: BTreeSet::new() })
-    }
-}
-
-/// A file's length and time of change, unless it is missing.
-type Stamp = Option<(u64, i64, i64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().filter(fs::Metadata::is_file).map(|file| (file.len(), file.mtime(), file.mtime_nsec()))
-}
-
-/// An executor whose trials' outputs are noted in the results folder, before their outcomes reach the journal.
-pub struct Observed {
+/// An executor that looks at the files before it hands on any outcome.
+struct Observed {
     executor: Box<dyn Executor>,
-    folder: PathBuf,
-    store: PathBuf,
-    outputs: Outputs,
-    unchanged: Vec<(String, Role, Stamp)>,
-    /// When the files were last looked at, once a trial has succeeded.
-    looked: Option<Instant>,
+    study: Study,
+    files: Vec<Watched>,
+    /// The files that only trials at some level name.
+    by_level: FxHashSet<String>,
+    outputs: Option<Outputs>,
+    under_way: FxHashMap<u64, (Job, Instant)>,
+    changes: Vec<Change>,
+}
+
+pub fn observe(executor: Box<dyn Executor>, study: &Study, place: Place, measure: &Measure) -> Box<dyn Executor> {
+    let watch = |name: &str, part: &str, role| {
+        Some(Watched::new(name, Contents::named(name, study), measure.get(part)?.clone(), role))
+    };
+    let (mut files, mut by_level, mut outputs) = (Vec::new(), FxHashSet::default(), None);
+    match &study.procedure {
+        Some(Procedure::Program(program)) => {
+            let outputs = outputs.insert(Outputs::load(study, program));
+            for (name, named) in named_files(study, program, outputs) {
+                if !named.is_readable(&study.folder().join(&name)) {
+                    outputs.awaited.insert(name);
+                } else if !program.inputs.contains(&name) {
+                    files.extend(watch(&name, &name, named.role));
+                    by_level.extend(named.is_by_level.then_some(name));
+                }
+            }
+            files.extend(program.inputs.iter().filter_map(|name| watch(name, name, Role::Script)));
+        }
+        // On this machine a learner's data is in memory by now, but each task of a cluster reads it anew.
+        Some(Procedure::Learner(learner)) if place == Place::Slurm => {
+            files.extend(watch(&learner.spec.data, "data", Role::Script));
+        }
+        _ => return executor,
+    }
+    let (under_way, changes) = Default::default();
+    Box::new(Observed { executor, study: study.clone(), files, by_level, outputs, under_way, changes })
 }
 
 impl Observed {
-    pub fn new(executor: Box<dyn Executor>, study: &Study, program: &Program) -> Self {
-        let (folder, outputs) = (study.folder().to_owned(), Outputs::load(study, program));
-        let unchanged = named_files(study, program)
-            .into_iter()
-            .filter(|(name, _)| !outputs.files.contains(name))
-            .map(|(name, role)| (stamp(&folder.join(&name)), name, role))
-            // A script that changes was edited, unless trials made it in the first place.
-            .filter(|(stamp, _, role)| *role != Role::Script || stamp.is_none())
-            .map(|(stamp, name, role)| (name, role, stamp))
-            .collect();
-        Self { executor, folder, store: study.results_folder().join(FILE_NAME), outputs, unchanged, looked: None }
-    }
-
-    fn look(&mut self) -> Result<()> {
-        let known = self.outputs.files.len();
-        let changed = self.unchanged.extract_if(.., |(name, _, before)| stamp(&self.folder.join(name)) != *before);
-        self.outputs.files.extend(changed.map(|(name, ..)| name));
-        if self.outputs.files.len() == known {
-            return Ok(());
-        }
-        serde_json::to_vec(&self.outputs)
-            .map_err(|cause| Error::unwritable(&self.store, cause))
-            .and_then(|json| write_whole(&self.store, &json))
+    fn look(&mut self, outcomes: &[(u64, Outcome)], is_last: bool) {
+        let ended: Vec<u64> = outcomes.iter().map(|(id, _)| *id).collect();
+        let succeeded =
+            |(id, outcome): &(u64, Outcome)| self.under_way.remove(id).filter(|_| outcome.failure.is_none());
+        let successes: Vec<(Job, Instant)> = outcomes.iter().filter_map(succeeded).collect();
+        self.files.retain_mut(|watched| {
+            if !is_last && !watched.is_due() {
+                watched.doubtful.extend(&ended);
+                return true;
+            }
+            let file = watched.name.clone();
+            let names_it = |job| {
+                !self.by_level.contains(&file)
+                    || command_line(&self.study, job).is_some_and(|line| line.contains(&file))
+            };
+            let witness = || successes.iter().filter(|(job, _)| names_it(job)).map(|(_, began)| *began).max();
+            match watched.look(&ended, witness) {
+                None => return true,
+                Some(Verdict::Edited) => {
+                    self.changes.push(Change::Edited { file, ended: std::mem::take(&mut watched.doubtful) });
+                }
+                Some(Verdict::Written) => {
+                    if let Some(outputs) = &mut self.outputs {
+                        outputs.files.insert(file.clone());
+                        // At worst an output is later reported as changed, which is no reason to drop outcomes.
+                        let _ = outputs.save();
+                    }
+                    self.changes.push(Change::Written { file });
+                }
+            }
+            false
+        });
     }
 }
 
@@ -88,35 +109,41 @@ impl Executor for Observed {
         self.executor.backlog()
     }
 
+    fn notes(&self) -> Vec<String> {
+        self.executor.notes()
+    }
+
     fn status(&self) -> Option<String> {
         self.executor.status()
     }
 
+    fn take_changes(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.changes)
+    }
+
     fn reattach(&mut self, unfinished: &[Job]) -> Result<Vec<u64>> {
+        self.outputs.iter().try_for_each(Outputs::save)?;
         self.executor.reattach(unfinished)
     }
 
     fn start(&mut self, jobs: Vec<Job>) -> Result<()> {
+        self.under_way.extend(jobs.iter().map(|job| (job.id, (job.clone(), Instant::now()))));
         self.executor.start(jobs)
     }
 
     fn wait(&mut self, patience: Duration) -> Result<Vec<(u64, Outcome)>> {
-        let ended = self.executor.wait(patience)?;
-        if self.looked.is_none_or(|looked| looked.elapsed() > INTERVAL) {
-            // At worst an output is later reported as changed, which is no reason to drop these outcomes.
-            let _ = self.look();
-            if self.looked.is_some() || ended.iter().any(|(_, outcome)| outcome.failure.is_none()) {
-                self.looked = Some(Instant::now());
-                // Settings that a whole trial left alone are an input, so a later change is an edit.
-                self.unchanged.retain(|(_, role, stamp)| *role == Role::Data || stamp.is_none());
-            }
-        }
-        Ok(ended)
+        self.executor.wait(patience).inspect(|outcomes| self.look(outcomes, false))
     }
 
     fn stop(&mut self) -> Vec<(u64, Outcome)> {
-        let ended = self.executor.stop();
-        let _ = self.look();
-        ended
+        let outcomes = self.executor.stop();
+        self.look(&outcomes, true);
+        let unexplained = self.files.drain(..).filter(Watched::is_unexplained);
+        self.changes.extend(unexplained.map(|watched| Change::Unexplained { file: watched.name }));
+        if let Some(outputs) = &mut self.outputs {
+            outputs.settle(self.study.folder());
+            let _ = outputs.save();
+        }
+        outcomes
     }
 }

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 use super::process::Stream;
-use super::report::parse_number;
+use crate::executor::secrets::Mask;
+use crate::text::harmless_lines;
 
 /// How many bytes are kept of the start, and again of the end.
 const KEPT: usize = 256 << 10;
@@ -29,24 +30,41 @@ pub struct Log<'a> {
     number: Vec<u8>,
     /// An error here costs the log, but never the trial.
     file: Option<io::Result<Bounded>>,
+    /// Those of the output and of the errors.
+    masks: [Mask; 2],
     last_output: Tail<DETAIL_BYTES>,
     last_errors: Tail<DETAIL_BYTES>,
 }
 
 impl<'a> Log<'a> {
     pub fn new(results: PathBuf, id: u64, heading: &'a dyn Fn() -> String) -> Self {
-        let (last_output, last_errors) = Default::default();
-        Self { results, id, heading, number: Vec::new(), file: None, last_output, last_errors }
+        let (masks, last_output, last_errors) = Default::default();
+        Self { results, id, heading, number: Vec::new(), file: None, masks, last_output, last_errors }
     }
 
     pub fn write(&mut self, stream: Stream, bytes: &[u8]) {
+        let masked = self.masks[stream as usize].feed(bytes);
+        self.write_masked(stream, &masked);
+    }
+
+    fn flush_masks(&mut self) {
+        for stream in [Stream::Output, Stream::Errors] {
+            let held = self.masks[stream as usize].finish();
+            self.write_masked(stream, &held);
+        }
+    }
+
+    fn write_masked(&mut self, stream: Stream, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
         match stream {
             Stream::Output => self.last_output.push(bytes),
             Stream::Errors => self.last_errors.push(bytes),
         }
         if self.file.is_none() && stream == Stream::Output && self.number.len() + bytes.len() <= LONGEST_NUMBER {
             self.number.extend_from_slice(bytes);
-            if !parse_number(&self.number).is_some_and(f64::is_finite) {
+            if !String::from_utf8_lossy(&self.number).trim().parse().is_ok_and(f64::is_finite) {
                 self.store(b"");
             }
         } else {
@@ -56,6 +74,7 @@ impl<'a> Log<'a> {
 
     /// Notes that an attempt failed, and returns the end of its error output, or else of its output.
     pub fn fail(&mut self, reason: &str) -> String {
+        self.flush_masks();
         self.store(format!("\n[doe] {reason}\n").as_bytes());
         let [errors, output] = [&mut self.last_errors, &mut self.last_output].map(std::mem::take);
         let errors = last_lines(&Vec::from(errors.0));
@@ -63,7 +82,8 @@ impl<'a> Log<'a> {
     }
 
     /// The log's path within the results folder, if there was anything to keep.
-    pub fn close(self) -> Option<String> {
+    pub fn close(mut self) -> Option<String> {
+        self.flush_masks();
         let _ = self.file?.ok()?.write_end();
         Some(name(self.id))
     }
@@ -88,8 +108,7 @@ pub fn name(id: u64) -> String {
 /// The last few lines of output, as text that is safe to show.
 pub fn last_lines(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(DETAIL_BYTES)..]);
-    let plain =
-        |line| anstream::adapter::strip_str(line).to_string().replace(|c: char| c.is_control() && c != '\t', "");
+    let plain = |line| harmless_lines(&anstream::adapter::strip_str(line).to_string());
     let lines = text.split(['\n', '\r']).map(plain).filter(|line| !line.trim().is_empty());
     lines.tail(DETAIL_LINES).join("\n")
 }

@@ -3,6 +3,7 @@
 mod command;
 mod lines;
 mod log;
+mod printed;
 mod process;
 mod report;
 mod values;

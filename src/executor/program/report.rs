@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::lines::LONGEST_LINE;
+use super::printed;
 use crate::history::Metrics;
 use crate::stats::UNNAMED_METRIC;
 
@@ -41,8 +42,7 @@ impl<'a> Reports<'a> {
             let name = format!("{prefix}{key}");
             match value {
                 Value::Object(inner) => self.read_object(&(name + "."), inner),
-                Value::String(text) if self.metric == Some(&name) => self.record(&name, text.trim().parse().ok()),
-                Value::Null if self.named.contains_key(&name) => self.record(&name, Some(f64::NAN)),
+                Value::String(text) if self.metric == Some(&name) => self.record(&name, printed::named_number(text)),
                 other => self.record(&name, other.as_f64()),
             }
         }
@@ -70,10 +70,15 @@ impl<'a> Reports<'a> {
         if self.depth > 0 || line.starts_with(b"{") {
             self.gather_object(whole_line);
         }
-        if line.contains(&b'=') {
-            self.read_pairs(line);
-        } else if let Some(number) = parse_number(line) {
+        let Ok(line) = str::from_utf8(line) else { return };
+        if let Some(number) = printed::bare_number(line) {
             (self.bare, self.bare_is_last_line) = (Some(number), true);
+        } else if line.starts_with("{'") {
+            // Scripts print their settings in this way too, so only the goal's metric marks a report.
+            let has_goal = |pairs: &Vec<(&str, &str)>| pairs.iter().any(|(name, _)| self.metric == Some(name));
+            self.read_pairs(printed::dictionary(line).filter(has_goal));
+        } else if line.contains('=') {
+            self.read_pairs(printed::pairs(line, self.metric));
         }
     }
 
@@ -86,35 +91,21 @@ impl<'a> Reports<'a> {
         self.depth += line.iter().map(|byte| isize::from(*byte == b'{') - isize::from(*byte == b'}')).sum::<isize>();
         // A brace within text upsets the count, so a line that may be a whole object is always tried.
         if (self.depth <= 0 || self.object.len() == line.len())
-            && let Some(object) = parse_object(&self.object)
+            && let Some(object) = printed::object(&self.object)
         {
             self.depth = 0;
             self.read_object("", &object);
         }
     }
 
-    /// Reads a line that holds nothing but pairs, as `epoch=3, loss = 0.25`.
-    fn read_pairs(&mut self, line: &[u8]) {
-        let Ok(mut rest) = str::from_utf8(line) else { return };
-        let is_gap = |character: char| character.is_whitespace() || matches!(character, ',' | ';');
-        let mut pairs = Vec::new();
-        while !rest.is_empty() {
-            let Some((name, after)) = rest.split_once('=') else { return };
-            let (name, after) = (name.trim_end(), after.trim_start());
-            if !is_name(name) && self.metric != Some(name) {
-                return;
-            }
-            let (value, after) = after.split_once(is_gap).unwrap_or((after, ""));
-            pairs.push((name, value));
-            rest = after.trim_start_matches(is_gap);
-        }
-        pairs.into_iter().for_each(|(name, value)| self.record(name, value.parse().ok()));
+    fn read_pairs(&mut self, pairs: Option<Vec<(&str, &str)>>) {
+        pairs.into_iter().flatten().for_each(|(name, value)| self.record(name, printed::named_number(value)));
     }
 
     fn record(&mut self, name: &str, number: Option<f64>) {
         let is_goal = self.metric == Some(name);
         // The last report counts even if it is no number: an earlier one would pass for the result.
-        let Some(number) = number.or(is_goal.then_some(f64::NAN)) else { return };
+        let Some(number) = number.or((is_goal || self.named.contains_key(name)).then_some(f64::NAN)) else { return };
         self.bare = None;
         if let Some(known) = self.named.get_mut(name) {
             *known = number;
@@ -122,30 +113,6 @@ impl<'a> Reports<'a> {
             self.named.insert(name.into(), number);
         }
     }
-}
-
-pub fn parse_number(text: &[u8]) -> Option<f64> {
-    str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
-}
-
-/// A JSON object, in which Python's `NaN` and `Infinity` are read as `null`.
-pub fn parse_object(text: &[u8]) -> Option<Map<String, Value>> {
-    let text = str::from_utf8(text.trim_ascii()).ok().filter(|text| text.starts_with('{') && text.ends_with('}'))?;
-    serde_json::from_str(text).ok().or_else(|| {
-        // Pieces between quotes are text, and stay as they are.
-        let mend = |(at, piece): (usize, &str)| match at % 2 {
-            0 => ["-Infinity", "Infinity", "NaN"]
-                .iter()
-                .fold(piece.to_owned(), |piece, word| piece.replace(word, "null")),
-            _ => piece.to_owned(),
-        };
-        serde_json::from_str(&itertools::join(text.replace("\\\"", "'").split('"').enumerate().map(mend), "\"")).ok()
-    })
-}
-
-fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && text.chars().all(|character| character.is_alphanumeric() || "_-./@".contains(character))
 }
 
 #[cfg(test)]
@@ -185,6 +152,22 @@ mod tests {
             (r#"{"error": 0.5, "NaNs": 2, "loss": NaN}"#, None, "error=0.5 NaNs=2"),
             ("{\"error\": 0.5}\n{\"error\": -Infinity}", None, "error=NaN"),
             ("{\n  \"error\": 0.5,\n  \"sizes\": [\n    3\n  ]\n}", None, "error=0.5"),
+            ("loss=0.5\nloss=None", None, "loss=NaN"),
+            ("error=0.5\nerror=0,25", error, "error=NaN"),
+            ("error=0.5\nerror=0.25 (best)", error, "error=0.25"),
+            ("error=0.5\nerror=0 would be perfect", error, "error=0.5"),
+            ("epoch=2 | error=0.25 ± 0.1", error, "epoch=2 error=0.25"),
+            ("accuracy=93.5%\n100%\n[64]", None, "accuracy=93.5"),
+            ("error=np.float64(0.25) auc=[0.5] sizes=[1, 2]", error, "error=0.25 auc=0.5"),
+            ("error=tensor(0.2500, device='cuda:0', grad_fn=<MeanBackward0>), n=2", error, "error=0.25 n=2"),
+            ("tf.Tensor(0.25, shape=(), dtype=float32)", None, "value=0.25"),
+            ("array([0.25], dtype=float32)", None, "value=0.25"),
+            ("tensor([0.25, 0.5])", None, ""),
+            ("[1] 0.25", None, "value=0.25"),
+            ("[1] 0.25 0.5", None, ""),
+            ("{'error': np.float32(0.25), 'sizes': [1, 2], 'epoch': 3.0}", error, "error=0.25 epoch=3"),
+            ("error=0.5\n{'error': nan}", error, "error=NaN"),
+            ("0.5\n{'rate': 0.1}", None, "value=0.5"),
             ("{ never closed\n{\"error\": \"0.5\"}", error, "error=0.5"),
         ] {
             for chunk in [1, 3, 1000] {

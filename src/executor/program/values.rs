@@ -41,8 +41,8 @@ pub fn command_line(study: &Study, program: &Program, job: &Job) -> String {
 }
 
 pub fn notes(study: &Study, program: &Program) -> Vec<String> {
-    let name = |slot| match slot {
-        Slot::Factor(_) | Slot::Noise(_) => factor(study, slot).map(|factor| factor.name.as_str()),
+    let name = |slot: Slot| match slot {
+        Slot::Factor(_) | Slot::Noise(_) => slot.factor(study).map(|factor| factor.name.as_str()),
         Slot::Seed => Some(SEED),
         Slot::Trial => None,
     };
@@ -57,20 +57,12 @@ pub fn notes(study: &Study, program: &Program) -> Vec<String> {
         ));
     }
     for argument in program.arguments.iter().filter(|argument| !argument.slots().all_equal()) {
-        let conditional = argument.slots().filter_map(|slot| factor(study, slot)).find(|factor| factor.when.is_some());
+        let conditional = argument.slots().filter_map(|slot| slot.factor(study)).find(|factor| factor.when.is_some());
         notes.extend(conditional.map(|Factor { name, .. }| {
             format!("Where {name} is inactive, all of `{}` is left out, its other values too.", argument.source())
         }));
     }
     notes
-}
-
-fn factor(study: &Study, slot: Slot) -> Option<&Factor> {
-    match slot {
-        Slot::Factor(at) => study.space.factors().get(at),
-        Slot::Noise(at) => study.outer.noise.factors().get(at),
-        Slot::Seed | Slot::Trial => None,
-    }
 }
 
 fn quote(word: &str) -> Cow<'_, str> {

@@ -3,14 +3,16 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::lines::Lines;
 use super::log::Log;
 use super::process::{Ending, Process, Stream};
-use super::report::{Reports, parse_number, parse_object};
-use super::{Setback, Setting, describe_exit, timed_out, values};
+use super::report::Reports;
+use super::{Setback, Setting, describe_exit, printed, timed_out, values};
+use crate::executor::masked;
 use crate::history::{FailureKind, Job, Metrics};
+use crate::text::harmless;
 
 const NO_ID: &str = "the worker's answer lacks the trial's `id`, as in {\"id\": 7, \"error\": 0.25}";
 const LONGEST_REASON: usize = 300;
@@ -101,7 +103,9 @@ impl Worker {
 
 /// What a line says of trial `id`; `None` if it is only something that the worker printed.
 fn read_answer(line: &[u8], id: u64, metric: Option<&str>) -> Option<Answer> {
-    let Some(mut object) = parse_object(line) else { return parse_number(line).map(|_| Answer::Unlabelled) };
+    let Some(mut object) = printed::object(line).or_else(|| answer_after_chatter(line)) else {
+        return str::from_utf8(line).ok()?.trim().parse::<f64>().ok().map(|_| Answer::Unlabelled);
+    };
     let label = object.shift_remove("id");
     let failure = object.shift_remove("failure").filter(|failure| !failure.is_null());
     let mut reports = Reports::new(metric);
@@ -120,9 +124,16 @@ fn read_answer(line: &[u8], id: u64, metric: Option<&str>) -> Option<Answer> {
     }
 }
 
+/// A progress bar that does not end its line puts the answer behind itself, and the trial would wait for ever.
+/// What holds `factors` is the request, which a worker may well print.
+fn answer_after_chatter(line: &[u8]) -> Option<Map<String, Value>> {
+    printed::object(&line[memchr::memchr(b'{', line)?..])
+        .filter(|object| object.contains_key("id") && !object.contains_key("factors"))
+}
+
 /// The last line, which in a traceback names the error.
 fn reason(failure: &Value) -> String {
     let text = failure.as_str().map_or_else(|| failure.to_string(), String::from);
     let last = text.trim().lines().last().unwrap_or("the worker reported a failure");
-    last.chars().filter(|character| !character.is_control()).take(LONGEST_REASON).collect()
+    harmless(&masked(last)).chars().take(LONGEST_REASON).collect()
 }

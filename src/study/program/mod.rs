@@ -42,6 +42,9 @@ pub struct ProgramSpec {
     /// Files and folders that results depend on, besides those that the command names.
     #[serde(default)]
     pub inputs: Vec<String>,
+    /// Files and folders that trials write, and whose changes are therefore no edit.
+    #[serde(default)]
+    pub outputs: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +59,7 @@ pub struct Program {
     pub startup: Duration,
     pub retries: u16,
     pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
 }
 
 impl Program {
@@ -82,6 +86,7 @@ impl Program {
             startup: read_duration("startup", spec.startup.as_ref())?.unwrap_or_default(),
             retries: spec.retries,
             inputs: spec.inputs,
+            outputs: spec.outputs,
         })
     }
 
@@ -121,11 +126,16 @@ pub(super) fn read_duration(key: &str, given: Option<&Value>) -> Result<Option<D
     let text = given.to_string();
     let duration = match text.parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => humantime::parse_duration(&text).ok(),
+        Err(_) => spelled_duration(&text),
     };
     let wrong =
         || Error::input(format!("`{text}` is no length of time")).help(r#"write it as "90s", "10m" or "1h 30m""#);
     duration.map(|duration| Some(duration.min(LONGEST))).ok_or_else(|| wrong().at(key))
+}
+
+/// As "1h 30m", in either case: to the library, "30M" is thirty months.
+pub(super) fn spelled_duration(text: &str) -> Option<Duration> {
+    humantime::parse_duration(&text.to_lowercase()).ok()
 }
 
 fn slots<'a>(space: &'a Space, outer: &'a Outer) -> Vec<(&'a str, Slot)> {

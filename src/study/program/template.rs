@@ -1,6 +1,8 @@
 //! One argument of a command, with its placeholders.
 
 use crate::error::{Error, Result};
+use crate::space::Factor;
+use crate::study::Study;
 
 const LITERAL_BRACES: &str = "for a brace itself, write `{{` or `}}`";
 
@@ -12,6 +14,16 @@ pub enum Slot {
     Seed,
     /// The trial's number.
     Trial,
+}
+
+impl Slot {
+    pub fn factor(self, study: &Study) -> Option<&Factor> {
+        match self {
+            Self::Factor(at) => study.space.factors().get(at),
+            Self::Noise(at) => study.outer.noise.factors().get(at),
+            Self::Seed | Self::Trial => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -137,3 +137,44 @@ fn no_two_running_trials_share_a_gpu() {
     let used = outcomes(&sandbox).into_values().map(|outcome| outcome["metrics"]["value"].to_string());
     assert_eq!(used.sorted().dedup().collect_vec(), ["3.0", "5.0"]);
 }
+
+#[test]
+fn secrets_that_a_trial_prints_reach_neither_its_log_nor_the_journal() {
+    let sandbox = script_study("1", "set -x; false $HUB_TOKEN", "");
+    let output = sandbox.command("run study.toml --json").env("HUB_TOKEN", "made-up-0123456789").output().unwrap();
+    let kept =
+        [sandbox.read(JOURNAL), log_of(&sandbox, &outcomes(&sandbox)["1"]), String::from_utf8(output.stderr).unwrap()];
+    assert!(kept.iter().all(|text| text.contains("false ***") && !text.contains("made-up")), "{kept:?}");
+}
+
+#[test]
+fn quick_failures_do_not_end_a_slow_trial_that_succeeds() {
+    let script = "[ $DOE_TRIAL = 1 ] || exit 1; until [ -e go ]; do sleep 0.02; done; echo 1";
+    let sandbox = script_study(&format!("{:?}", (1..=20).collect_vec()), script, "");
+    let running = Background::start(&mut sandbox.command("run study.toml -j 2"));
+    eventually("eight trials fail", || outcomes(&sandbox).len() == 8);
+    sandbox.write("go", "");
+    assert_eq!((running.exit_code(), outcomes(&sandbox).len()), (Some(0), 20));
+}
+
+#[test]
+fn an_unclear_metric_lets_the_trials_under_way_finish() {
+    let script = "[ $DOE_TRIAL = 1 ] || until [ -e go ]; do sleep 0.02; done; echo a=1 b=2";
+    let sandbox = script_study("[1, 2, 3, 4]", script, "");
+    let running = Background::start(&mut sandbox.command("run study.toml -j 2"));
+    eventually("a trial finishes", || outcomes(&sandbox).len() == 1);
+    sandbox.write("go", "");
+    assert_eq!((running.exit_code(), outcomes(&sandbox).len()), (Some(2), 2));
+}
+
+#[test]
+fn an_interrupt_ends_a_command_that_has_not_begun_its_trials() {
+    let sandbox =
+        Sandbox::with_study("[factors]\nmax_depth = 1\n[trial]\nlearner = 'tree'\ndata = 'x.csv'\ntarget = 'y'");
+    // Nothing writes to the pipe, so reading the data takes for ever.
+    Command::new("mkfifo").arg(sandbox.path("x.csv")).status().unwrap();
+    let running = Background::start(&mut sandbox.command("run study.toml"));
+    eventually("the study is opened", || sandbox.path(JOURNAL).exists());
+    running.signal(Signal::INT);
+    assert_eq!(running.exit_code(), Some(130));
+}

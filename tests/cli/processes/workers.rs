@@ -19,6 +19,7 @@ fn worker_study(levels: &str, body: &str, rest: &str) -> Sandbox {
 #[test]
 fn one_worker_answers_many_trials_amid_its_chatter() {
     let body = r#"echo "$request" > request$x; echo "working on $x"; echo '{"epoch": 1}'
+        echo "got $request"; printf '100%%|###|'
         if [ $x = 3 ]; then answer '"failure": "Traceback\\nValueError: 3"'; else answer "\"error\": $x"; fi"#;
     let sandbox = worker_study("[1, 2, 3]", body, "[goal]\nmetric = 'error'");
     sandbox.succeeds("run study.toml -j 1");

@@ -195,3 +195,18 @@ fn an_array_shrinks_to_the_limit_on_submitted_jobs() {
     drop(mock.submit());
     assert!(mock.calls("sbatch")[0].contains("--array=0-2%"));
 }
+
+#[test]
+fn trials_that_read_data_that_was_edited_while_they_waited_do_not_count() {
+    let mock = Mock::new(1, "");
+    let trial = "[trial]\nlearner = 'tree'\ndata = 'data.csv'\ntarget = 'y'";
+    mock.0.write("study.toml", format!("[factors]\nmax_depth = [1, 2]\n[outer]\nseed = 2\n{trial}"));
+    let table = |rows: usize| format!("x,y\n{}", (0..rows).map(|x| format!("{x},{}\n", x % 2 == 0)).join(""));
+    mock.0.write("data.csv", table(40));
+    let running = mock.submit();
+    mock.0.write("data.csv", table(50));
+    assert_eq!(mock.task(1, 0).exit_code(), Some(0));
+    assert_eq!(running.exit_code(), Some(2));
+    let status = mock.0.succeeds("status study.toml --json");
+    assert!(status.stdout.contains(r#""done":0"#) && status.stderr.contains("4 finished trials"), "{}", status.stderr);
+}
