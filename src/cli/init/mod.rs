@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::output::{check_is_new, note, print, write_file};
 use crate::error::{Error, Result};
 use crate::study::Study;
-use crate::table;
+use crate::{runner, table};
 
 #[derive(clap::Args)]
 #[command(
@@ -47,8 +47,8 @@ pub fn main(args: Args) -> Result<()> {
         let text = data::study_for(&table::read(data)?, &as_seen_from(&path, data)?, target)?;
         (path, text)
     } else if let Some(file) = &args.from {
-        let yaml = std::fs::read_to_string(file).map_err(|cause| Error::unreadable(file, cause))?;
-        let translation = sweep::translate(&yaml).map_err(|error| error.context(file.display()))?;
+        let translation = sweep::translate(&runner::read_text(file)?).map_err(|error| error.context(file.display()))?;
+        next = translation.next;
         translation.notes.iter().for_each(note);
         (named("study"), translation.study)
     } else {

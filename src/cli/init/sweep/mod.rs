@@ -13,6 +13,7 @@ use toml::{Table, Value as Toml};
 
 use crate::error::{Error, Result};
 use crate::study::{self, SEED};
+use crate::text::harmless;
 
 const DEFAULT_BUDGET: i64 = 60;
 
@@ -41,6 +42,8 @@ pub struct Translation {
     pub study: String,
     /// What was not carried over, and what the user must still do.
     pub notes: Vec<String>,
+    /// The command that runs it as the sweep would.
+    pub next: &'static str,
 }
 
 /// The study as it is being put together.
@@ -58,8 +61,9 @@ struct Draft {
 }
 
 pub fn translate(yaml: &str) -> Result<Translation> {
-    let sweep: Sweep = serde_saphyr::from_str_with_options(yaml, serde_saphyr::options! { strict_booleans: true })
+    let mut sweep: Sweep = serde_saphyr::from_str_with_options(yaml, serde_saphyr::options! { strict_booleans: true })
         .map_err(|cause| Error::input(format!("not a sweep: {cause}")))?;
+    sweep.method = sweep.method.map(|method| method.to_lowercase());
     let usual = ["${env}", "${interpreter}", "${program}", "${args}"].map(String::from).to_vec();
     let words = sweep.command.as_ref().map_or(usual, |words| words.iter().map(as_python_prints).collect());
     let uses = |name: &str| words.iter().any(|word| word == name);
@@ -90,11 +94,21 @@ pub fn translate(yaml: &str) -> Result<Translation> {
                 .into(),
         );
     }
-    let comments = notes.iter().map(|note| format!("# {}\n", note.replace(char::is_control, " "))).join("");
-    let sections =
-        [("factors", draft.factors), ("outer", draft.outer), ("trial", trial), ("goal", goal), ("search", search)];
+    let comments = notes.iter().map(|note| format!("# {}\n", harmless(note))).join("");
+    // A budget would cut short a grid that the sweep runs whole.
+    let is_whole_grid = sweep.method.as_deref() == Some("grid") && sweep.run_cap.is_none();
+    let (design, next) =
+        if is_whole_grid { (toml::toml! { kind = "full-factorial" }, "run") } else { (Table::new(), "tune") };
+    let sections = [
+        ("factors", draft.factors),
+        ("outer", draft.outer),
+        ("design", design),
+        ("trial", trial),
+        ("goal", goal),
+        ("search", search),
+    ];
     let sections = sections.map(|(name, keys)| (name.to_string(), keys));
-    Ok(Translation { study: comments + &study::compose(&sections.into()), notes })
+    Ok(Translation { study: comments + &study::compose(&sections.into()), notes, next })
 }
 
 fn goal_and_search(sweep: &Sweep, lost: &mut Vec<String>) -> (Table, Table) {

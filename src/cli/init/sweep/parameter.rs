@@ -51,6 +51,9 @@ impl Parameter {
         }
         let is_whole = |bound: &Option<Yaml>| bound.as_ref().is_some_and(Yaml::is_i64);
         let name = match (self.distribution.as_deref(), &self.min) {
+            (None, None) if self.value.is_none() && (self.max.is_some() || !self.others.is_empty()) => {
+                return Err(Error::input("it needs `value`, `values`, a `distribution`, or both `min` and `max`"));
+            }
             (None | Some("constant"), None) => return Ok(Values::Listed(vec![self.value.clone().unwrap_or_default()])),
             (Some(name), _) => name,
             (None, _) if is_whole(&self.min) && is_whole(&self.max) => "int_uniform",

@@ -78,3 +78,19 @@ parameters:
     }
     assert!(translation.study.contains("direction = \"minimize\""));
 }
+
+#[test]
+fn a_grid_without_a_cap_is_run_whole() {
+    let sweep = "method: grid\nparameters: {x: {values: [1, 2]}}";
+    let whole = translate(sweep).unwrap();
+    assert!(whole.next == "run" && whole.study.contains("full-factorial") && whole.study.parse::<Study>().is_ok());
+    assert_eq!(translate(&format!("{sweep}\nrun_cap: 30")).unwrap().next, "tune");
+}
+
+#[test]
+fn a_parameter_without_values_is_refused() {
+    for parameter in ["{valuse: [1, 2]}", "{max: 3}"] {
+        let refusal = translate(&format!("parameters: {{x: {parameter}}}")).err().unwrap();
+        assert!(refusal.to_string().contains("parameter `x`: it needs"), "{refusal}");
+    }
+}
