@@ -1,7 +1,7 @@
 //! `doe design`.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
@@ -57,7 +57,7 @@ pub fn main(args: Args) -> Result<()> {
         let formulas = if args.sheet { Formulas::Guarded } else { Formulas::AsTyped };
         return write_data(|out| table::write_csv(out, &header, formulas, |writer| matrix.write(writer)));
     };
-    if !args.force && holds_results(path, &study) {
+    if !args.force && holds_results(path, &matrix, &header) {
         return Err(Error::input(format!("{} holds results, which a new design would overwrite", path.display()))
             .help("choose another name, or add --force"));
     }
@@ -70,14 +70,22 @@ fn response(study: &Study) -> &str {
     study.goal.metric.as_deref().unwrap_or("response")
 }
 
-/// Whether the file is a run sheet that someone has begun to fill in. Those are small, so large files are not read.
-fn holds_results(path: &std::path::Path, study: &Study) -> bool {
-    const MOST_BYTES: u64 = 1 << 20;
-    let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES);
-    let has_results = |sheet: table::Table| {
-        sheet.column(response(study)).is_ok_and(|column| (0..sheet.rows).any(|row| !column.value(row).is_absent()))
-    };
-    is_small && table::read(path).is_ok_and(has_results)
+/// Whether the file is a run sheet that someone has begun to fill in: it has values under the response, or under
+/// any name to the right of the design's own columns. One that cannot be read may have, if a sheet is asked for.
+fn holds_results(path: &Path, matrix: &Matrix<'_>, header: &[&str]) -> bool {
+    /// A larger file is taken for an earlier matrix, which would take memory to read.
+    const MOST_BYTES: u64 = 16 << 20;
+    let most_bytes = if matrix.is_sheet { u64::MAX } else { MOST_BYTES };
+    if !path.metadata().is_ok_and(|file| file.is_file() && (1..=most_bytes).contains(&file.len())) {
+        return false;
+    }
+    let Ok(sheet) = table::read(path) else { return matrix.is_sheet };
+    let response = response(matrix.study);
+    let is_planned = |name: &str| name != response && header.iter().any(|own| own.eq_ignore_ascii_case(name));
+    let last_planned = sheet.columns.iter().rposition(|column| is_planned(&column.name));
+    let added = last_planned.map_or(&[][..], |last| &sheet.columns[last + 1..]);
+    let mut results = sheet.column(response).into_iter().chain(added);
+    results.any(|column| (0..sheet.rows).any(|row| !column.value(row).is_absent()))
 }
 
 fn print_aliases(design: &Design) -> Result<()> {
@@ -156,8 +164,7 @@ impl Matrix<'_> {
 
 /// The value as the user typed it.
 fn cell<'a>((factor, value): (&'a Factor, &'a Value)) -> Cell<'a> {
-    let typed = factor.spellings.iter().find(|(number, _)| matches!(value, Value::Float(real) if real == number));
-    typed.map_or(value.into(), |(number, text)| Cell::Spelled(*number, text))
+    factor.typed(value).map_or(value.into(), |(number, text)| Cell::Spelled(*number, text))
 }
 
 /// A table of the designs that suit the factors, and why the others do not.

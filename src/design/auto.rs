@@ -4,9 +4,7 @@ use super::DesignKind::{self, *};
 use super::regular::{self, roman};
 use super::taguchi::{self, arrays::STANDARD};
 use super::terms::{Model, Terms};
-use super::{
-    Brief, Design, DesignSpec, Grid, build, build_kind, full_factorial, hadamard, optimal, space_has_conditions,
-};
+use super::{Brief, Design, DesignSpec, Grid, build, build_kind, full_factorial, hadamard, optimal};
 use crate::error::Result;
 use crate::space::{Config, Space, Value};
 
@@ -45,7 +43,7 @@ fn fraction_for(brief: Brief<'_>, room: usize, done: &[Vec<Config>]) -> Result<(
         build_kind(kind, Brief { spec: &spec, ..brief }, done)
     };
     let named = brief.spec.interactions(space)?;
-    if !space_has_conditions(space) {
+    if !space.has_conditions() {
         if let Some((kind, runs, why)) = two_level(brief, room, named.is_empty()) {
             return Ok((sized(kind, runs, None)?, why));
         }

@@ -35,8 +35,14 @@ pub fn sobol(brief: Brief<'_>) -> Result<Draft> {
     }
     let seed = stream(brief.spec.seed, "sobol").random();
     let point = |index: usize| {
-        let quantile = |column: usize| f64::from(sobol_burley::sample(index as u32, column as u32, seed));
-        let mut row = levels::row(brief.space, |column, factor| factor.at_quantile(quantile(column)));
+        // Four coordinates cost as much as one.
+        let mut four = [0.0; 4];
+        let mut row = levels::row(brief.space, |column, factor| {
+            if column % 4 == 0 {
+                four = sobol_burley::sample_4d(index as u32, column as u32 / 4, seed);
+            }
+            factor.at_quantile(four[column % 4].into())
+        });
         brief.space.settle(&mut row).then_some(row)
     };
     let mut rows: Vec<_> = (0..runs).into_par_iter().with_min_len(4096).filter_map(point).collect();

@@ -3,7 +3,7 @@
 use itertools::{Either, Itertools};
 use rand::RngExt;
 
-use super::{shuffled, space_has_conditions};
+use super::shuffled;
 use crate::error::{Error, Result};
 use crate::numerics::random::{Stream, stream};
 use crate::space::{Condition, Config, Space, Value};
@@ -150,7 +150,7 @@ impl Grid {
 
     /// Blanks the inactive factors, and says whether the combination escapes every `exclude`.
     pub fn settle(&self, codes: &mut [u32]) -> bool {
-        if !space_has_conditions(&self.space) {
+        if !self.space.has_conditions() {
             return true;
         }
         let mut values = self.values(codes);

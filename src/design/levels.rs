@@ -79,14 +79,13 @@ pub fn center_rows(space: &Space, count: usize) -> Result<Vec<Vec<Value>>> {
     if count > 0 && space.varying().all(|(_, factor)| middle(factor).is_none()) {
         return Err(Error::input("centre points need a factor with a number between its levels").at("center_points"));
     }
-    let center = |mut turn: usize| {
-        row(space, |_, factor| {
-            middle(factor).unwrap_or_else(|| {
-                let level = turn % factor.levels.len();
-                turn /= factor.levels.len();
-                factor.levels[level].clone()
-            })
-        })
-    };
+    let center = |mut turn: usize| row(space, |_, factor| middle(factor).unwrap_or_else(|| in_turn(factor, &mut turn)));
     Ok((0..count).map(center).collect())
+}
+
+/// Takes a factor's level off a number that counts through the combinations of several factors.
+pub fn in_turn(factor: &Factor, turn: &mut usize) -> Value {
+    let level = *turn % factor.levels.len();
+    *turn /= factor.levels.len();
+    factor.levels[level].clone()
 }

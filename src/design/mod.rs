@@ -168,14 +168,10 @@ fn full_factorial(brief: Brief<'_>) -> Result<Design> {
     }
     brief.check_size(configs as usize)?;
     let mut draft = Draft::new(NAME, grid.configs().map(|config| config.to_vec()).collect());
-    if !space_has_conditions(space) && space.varying().all(|(_, factor)| factor.levels.len() == 2) {
+    if !space.has_conditions() && space.varying().all(|(_, factor)| factor.levels.len() == 2) {
         regular::Fraction::full(brief.factor_count()).block(brief, &mut draft);
     }
     draft.finish(brief)
-}
-
-fn space_has_conditions(space: &Space) -> bool {
-    !space.exclusions().is_empty() || space.factors().iter().any(|factor| factor.when.is_some())
 }
 
 /// Drafts a design around the configurations that have already run.
@@ -219,7 +215,14 @@ pub fn noise_points(noise: &Space, spec: &DesignSpec) -> Result<Vec<Config>> {
 /// Names in backticks, for a sentence.
 fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 8;
-    let names = names.into_iter().collect_vec();
-    let listed = names.iter().take(MOST_LISTED).map(|name| format!("`{name}`")).join(", ");
-    if names.len() > MOST_LISTED { format!("{listed} and {} more", names.len() - MOST_LISTED) } else { listed }
+    first_few(names.into_iter().map(|name| format!("`{name}`")), MOST_LISTED)
+}
+
+/// As in "a, b and 9 more".
+fn first_few(mut items: impl Iterator<Item = String>, most: usize) -> String {
+    let first = items.by_ref().take(most).join(", ");
+    match items.count() {
+        0 => first,
+        rest => format!("{first} and {rest} more"),
+    }
 }

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::terms::{Model, Terms};
-use super::{Brief, Draft, Grid, space_has_conditions};
+use super::{Brief, Draft, Grid};
 use crate::error::{Error, Result};
 use crate::numerics::random::{Stream, substream};
 use crate::space::{Config, Value};
@@ -143,7 +143,7 @@ impl<'a> Exchange<'a> {
                 levels.into_iter().filter_map(|level| self.changed(run, at, &factor.levels[level])).collect();
             current = self.take_best(run, current, candidates);
         }
-        if space_has_conditions(grid.space()) {
+        if grid.space().has_conditions() {
             let candidates = (0..JUMPS).filter_map(|_| self.changed_wholly()).collect();
             self.take_best(run, current, candidates);
         }

@@ -6,7 +6,7 @@ use faer::Mat;
 use itertools::Itertools;
 
 use super::terms::{Bend, Model, Terms, all_pairs};
-use super::{Design, Runs, listing, space_has_conditions};
+use super::{Design, Runs, first_few, listing};
 use crate::numerics::least_squares::LeastSquares;
 use crate::space::{Config, Factor, Space};
 
@@ -39,7 +39,7 @@ pub struct Freedom {
 impl Properties {
     pub fn of(design: &Design, space: &Space) -> Self {
         match &design.runs {
-            Runs::Grid { configs, .. } if !space_has_conditions(space) => Self::of_full_factorial(space, *configs),
+            Runs::Grid { configs, .. } if !space.has_conditions() => Self::of_full_factorial(space, *configs),
             Runs::Grid { configs, .. } if *configs > MOST_MEASURED_COMBINATIONS => {
                 Self { configs: *configs, ..Self::default() }
             }
@@ -84,13 +84,12 @@ impl Properties {
         let is_saturated = configs as usize <= main.width;
         let has_pairs = !is_saturated && affords(4 * (main.width + pairs));
         let terms = if has_pairs { Terms::new(&judged, bend, all_pairs(space)) } else { Terms::new(&judged, bend, []) };
-        let (matrix, names) =
-            (terms.matrix(runs), space.varying().map(|(_, factor)| factor.name.as_str()).collect_vec());
-        properties.correlation = Some(largest_correlation(&matrix, &terms.slopes, &names));
+        let (gram, names) = (terms.gram(runs), space.varying_names());
+        properties.correlation = Some(largest_correlation(&gram, &terms.slopes, &names));
 
         // The Gram matrix has the same aliases as the model matrix, and is far smaller.
-        let is_tall = runs.len() > 4 * terms.width;
-        let kept = LeastSquares::new(if is_tall { matrix.transpose() * &matrix } else { matrix }.as_ref()).kept;
+        let is_tall = runs.len() > 2 * terms.width;
+        let kept = LeastSquares::new(if is_tall { gram } else { terms.matrix(runs) }.as_ref()).kept;
         let is_lost = |columns: &Range<usize>| columns.clone().any(|column| kept.binary_search(&column).is_err());
         let lost_slopes = terms.slopes.iter().zip(&names).filter(|(columns, _)| is_lost(columns));
         let lost_bends = terms.bends.iter().zip(&names).filter(|(columns, _)| is_lost(columns));
@@ -106,12 +105,10 @@ impl Properties {
         const MOST_NAMED: usize = 6;
         let balance = self.unbalanced.as_ref().map(|unbalanced| {
             let worst = unbalanced.iter().sorted_by_key(|(_, least, most)| std::cmp::Reverse(most - least));
-            let named =
-                worst.take(MOST_NAMED).map(|(name, least, most)| format!("{name} {least} to {most}")).join(", ");
+            let named = first_few(worst.map(|(name, least, most)| format!("{name} {least} to {most}")), MOST_NAMED);
             match unbalanced.len() {
                 0 => "Balance: each factor's levels are used equally often.".into(),
-                1..=MOST_NAMED => format!("Balance: uneven in runs per level for {named}."),
-                count => format!("Balance: uneven in runs per level for {named} and {} more.", count - MOST_NAMED),
+                _ => format!("Balance: uneven in runs per level for {named}."),
             }
         });
         let correlation = self.correlation.as_ref().map(|correlation| match correlation {
@@ -188,11 +185,9 @@ impl Usage {
     }
 }
 
-fn largest_correlation(matrix: &Mat<f64>, slopes: &[Range<usize>], names: &[&str]) -> (f64, Option<[String; 2]>) {
-    let columns = matrix.subcols(0, slopes.last().map_or(1, |columns| columns.end));
-    let products = columns.transpose() * columns;
-    let covariance = |a: usize, b: usize| products[(a, b)] - products[(0, a)] * products[(0, b)] / products[(0, 0)];
-    let deviations = (0..columns.ncols()).map(|column| covariance(column, column).max(0.0).sqrt()).collect_vec();
+fn largest_correlation(gram: &Mat<f64>, slopes: &[Range<usize>], names: &[&str]) -> (f64, Option<[String; 2]>) {
+    let covariance = |a: usize, b: usize| gram[(a, b)] - gram[(0, a)] * gram[(0, b)] / gram[(0, 0)];
+    let deviations = (0..gram.ncols()).map(|column| covariance(column, column).max(0.0).sqrt()).collect_vec();
     let correlations = slopes.iter().zip(names).array_combinations().flat_map(|[first, second]| {
         let pairs = first.0.clone().cartesian_product(second.0.clone());
         let varying = pairs.filter(|(a, b)| deviations[*a] * deviations[*b] > 1e-6);

@@ -56,15 +56,11 @@ fn crossed(brief: Brief<'_>, points: &[Vec<f64>]) -> Result<Vec<Vec<Value>>> {
     let row = |(mut turn, point): (usize, &Vec<f64>)| {
         let mut point = point.iter();
         levels::row(brief.space, |column, factor| {
-            match middles[column].as_ref().zip(middles[column].as_ref().and_then(|_| point.next())) {
-                Some((middle, 0.0)) => middle.clone(),
-                Some((_, coded)) if coded.abs() == 1.0 => levels::end(factor, *coded > 0.0),
-                Some((_, coded)) => levels::at_coded(factor, *coded),
-                None => {
-                    let level = turn % factor.levels.len();
-                    turn /= factor.levels.len();
-                    factor.levels[level].clone()
-                }
+            let Some(middle) = &middles[column] else { return levels::in_turn(factor, &mut turn) };
+            match point.next() {
+                None | Some(0.0) => middle.clone(),
+                Some(end @ (-1.0 | 1.0)) => levels::end(factor, *end > 0.0),
+                Some(coded) => levels::at_coded(factor, *coded),
             }
         })
     };

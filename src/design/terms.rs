@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use faer::{Mat, MatRef};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -102,12 +103,16 @@ impl<'a> Terms<'a> {
     /// The model's row for a configuration. An inactive factor has no effect, so its columns are 0.
     pub fn row(&self, config: &[Value]) -> Vec<f64> {
         let mut row = vec![0.0; self.width];
+        self.write_row(config, &mut row);
+        row
+    }
+
+    fn write_row(&self, config: &[Value], row: &mut [f64]) {
         row[0] = 1.0;
         for (column, (at, ..)) in self.factors.iter().enumerate() {
-            self.write_factor(column, &config[*at], &mut row);
+            self.write_factor(column, &config[*at], row);
         }
-        self.write_pairs(|_| true, &mut row);
-        row
+        self.write_pairs(|_| true, row);
     }
 
     /// Turns the row of one configuration into that of another.
@@ -132,10 +137,12 @@ impl<'a> Terms<'a> {
         } else if let Some(unit) = factor.to_unit(value) {
             let coded = 2.0 * unit - 1.0;
             row[slopes.start] = coded;
-            match (bend, factor.level_index(value)) {
-                (Bend::Parabola, _) => row[bends.start] = coded * coded - 0.5,
-                (Bend::Levels, Some(level)) if (1..=bends.len()).contains(&level) => row[bends.start + level - 1] = 1.0,
-                _ => {}
+            if bend == Bend::Parabola {
+                row[bends.start] = coded * coded - 0.5;
+            } else if bend == Bend::Levels
+                && let Some(level) = factor.level_index(value).filter(|level| (1..=bends.len()).contains(level))
+            {
+                row[bends.start + level - 1] = 1.0;
             }
         }
     }
@@ -147,9 +154,18 @@ impl<'a> Terms<'a> {
         }
     }
 
-    pub fn matrix<C: AsRef<[Value]>>(&self, configs: &[C]) -> faer::Mat<f64> {
-        let rows = configs.iter().map(|config| self.row(config.as_ref())).collect_vec();
-        faer::Mat::from_fn(rows.len(), self.width, |row, column| rows[row][column])
+    pub fn matrix<C: AsRef<[Value]>>(&self, configs: &[C]) -> Mat<f64> {
+        let mut cells = vec![0.0; configs.len() * self.width];
+        cells.chunks_mut(self.width).zip(configs).for_each(|(row, config)| self.write_row(config.as_ref(), row));
+        MatRef::from_row_major_slice(&cells, configs.len(), self.width).to_owned()
+    }
+
+    /// The products of all pairs of the matrix's columns.
+    pub fn gram<C: AsRef<[Value]>>(&self, configs: &[C]) -> Mat<f64> {
+        /// So many rows stay in the processor's cache.
+        const ROWS_AT_ONCE: usize = 1000;
+        let parts = configs.chunks(ROWS_AT_ONCE).map(|configs| self.matrix(configs));
+        parts.fold(Mat::zeros(self.width, self.width), |sum, part| sum + part.transpose() * &part)
     }
 }
 

@@ -226,6 +226,7 @@ mod tests {
     #[test]
     fn mistakes_name_their_cause() {
         let deep = format!("{}1{} > 0", "(".repeat(40), ")".repeat(40));
+        let nested = |around: &str| (0..32).fold("batch".to_string(), |inner, _| around.replace('_', &inner));
         for (text, cause) in [
             ("bacth > 3", "did you mean `batch`"),
             ("net == deep", "needs quotes"),
@@ -235,6 +236,8 @@ mod tests {
             ("batch", "true or false"),
             ("drop-out > 0", "unknown factor"),
             (&deep, "at most 32"),
+            (&nested("1 < (_) < 2"), "cannot read"),
+            (&nested("(_) in [1, 2]"), "cannot read"),
         ] {
             let message = Condition::parse(text, &factors()).unwrap_err().to_string();
             assert!(message.contains(cause), "{text}: {message}");

@@ -1,5 +1,7 @@
 //! One factor: its levels, the values it may take, and their coding as unit coordinates.
 
+use std::hint::black_box;
+
 use itertools::Itertools;
 use rand::RngExt;
 use schemars::JsonSchema;
@@ -46,18 +48,19 @@ pub enum Scale {
     Log,
 }
 
+// Without `black_box`, the compiler takes the logarithm on the linear scale too, and throws it away.
 impl Scale {
     pub fn apply(self, number: f64) -> f64 {
         match self {
             Self::Linear => number,
-            Self::Log => number.ln(),
+            Self::Log => black_box(number).ln(),
         }
     }
 
     pub fn invert(self, scaled: f64) -> f64 {
         match self {
             Self::Linear => scaled,
-            Self::Log => scaled.exp(),
+            Self::Log => black_box(scaled).exp(),
         }
     }
 
@@ -235,8 +238,12 @@ impl Factor {
 
     /// The value as the user typed it, or would have.
     pub fn spell(&self, value: &Value) -> String {
-        let typed = self.spellings.iter().find(|(number, _)| matches!(value, Value::Float(real) if real == number));
-        typed.map_or_else(|| value.to_string(), |(_, text)| text.clone())
+        self.typed(value).map_or_else(|| value.to_string(), |(_, text)| text.clone())
+    }
+
+    /// The value's entry in `spellings`, if the user typed it.
+    pub fn typed(&self, value: &Value) -> Option<&(f64, String)> {
+        self.spellings.iter().find(|(number, _)| matches!(value, Value::Float(real) if real == number))
     }
 
     /// The level that equals `value`, in the level's own type; otherwise the value itself.

@@ -45,6 +45,18 @@ pub enum Expression {
     Any(Vec<Self>),
 }
 
+impl Expression {
+    /// Whether it is a plain value or arithmetic on such. A list or a chain copies what it compares,
+    /// and copies within copies would double with each level of nesting.
+    fn is_operand(&self) -> bool {
+        match self {
+            Self::Literal(_) | Self::Factor(..) => true,
+            Self::Calculate(first, rest) => first.is_operand() && rest.iter().all(|(_, part)| part.is_operand()),
+            _ => false,
+        }
+    }
+}
+
 type Parsed<T = Expression> = winnow::Result<T>;
 
 pub fn parse(text: &str) -> Result<Expression> {
@@ -101,7 +113,8 @@ fn comparison(input: &mut &str) -> Parsed {
     let compare = |left: &Expression, how, right| Expression::Compare(left.clone().into(), how, Box::new(right));
     let mut left = sum(input)?;
     let list = delimited(token('['), separated(0.., literal, token(',')), (opt(token(',')), token(']')));
-    if let Some((negated, _, list)) = opt((opt(keyword("not")), keyword("in"), list)).parse_next(input)? {
+    let membership = (opt(keyword("not")), keyword("in"), list).verify(|_| left.is_operand());
+    if let Some((negated, _, list)) = opt(membership).parse_next(input)? {
         let list: Vec<Value> = list;
         let each = |how| list.iter().map(|value| compare(&left, how, Expression::Literal(value.clone()))).collect();
         return Ok(if negated.is_some() { Expression::All(each(Unequal)) } else { Expression::Any(each(Equal)) });
@@ -114,7 +127,8 @@ fn comparison(input: &mut &str) -> Parsed {
         "<".value(Less),
         ">".value(Greater),
     )));
-    let chain: Vec<_> = repeat(0.., (operator, sum)).parse_next(input)?;
+    let has_plain_links = |chain: &Vec<(_, Expression)>| chain.iter().rev().skip(1).all(|(_, link)| link.is_operand());
+    let chain: Vec<_> = repeat(0.., (operator, sum)).verify(has_plain_links).parse_next(input)?;
     if chain.is_empty() {
         return Ok(left);
     }

@@ -74,8 +74,17 @@ impl Space {
         self.factors.iter().enumerate().filter(|(_, factor)| factor.varies())
     }
 
+    pub fn varying_names(&self) -> Vec<&str> {
+        self.varying().map(|(_, factor)| factor.name.as_str()).collect()
+    }
+
     pub fn exclusions(&self) -> &[Condition] {
         &self.exclude
+    }
+
+    /// Whether any `when` or `exclude` cuts down the combinations.
+    pub fn has_conditions(&self) -> bool {
+        !self.exclude.is_empty() || !self.conditional.is_empty()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {

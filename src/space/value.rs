@@ -39,7 +39,7 @@ impl Value {
     pub fn as_i64(&self) -> Option<i64> {
         match *self {
             Self::Int(whole) => Some(whole),
-            Self::Float(real) if real.fract() == 0.0 && real.abs() < 2f64.powi(63) => Some(real as i64),
+            Self::Float(real) if real == (real as i64) as f64 && real.abs() < 2f64.powi(63) => Some(real as i64),
             _ => None,
         }
     }
@@ -81,8 +81,10 @@ impl Ord for Value {
             (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            // Adding zero turns -0.0 into 0.0.
+            (Self::Float(a), Self::Float(b)) => (a + 0.0).total_cmp(&(b + 0.0)),
             _ => match (self.as_f64(), other.as_f64()) {
-                // Adding zero turns -0.0 into 0.0. Whole numbers past 2⁵³ need the second comparison.
+                // Whole numbers past 2⁵³ need the second comparison.
                 (Some(a), Some(b)) => (a + 0.0).total_cmp(&(b + 0.0)).then_with(|| self.as_i64().cmp(&other.as_i64())),
                 _ => self.rank_of_type().cmp(&other.rank_of_type()),
             },

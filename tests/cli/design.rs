@@ -84,6 +84,13 @@ fn a_run_sheet_has_order_blocks_and_room_for_results() {
     sandbox.succeeds("design study.toml --sheet -o sheet.csv");
     sandbox.write("sheet.csv", sheet.replacen(",\n", ",3.5\n", 1));
     sandbox.fails("design study.toml --sheet -o sheet.csv", 2, "holds results");
+    for filled in [sheet.replace("yield", "strength").replace(",\n", ",3.5\n"), sheet.replace('\n', ",note\n")] {
+        sandbox.write("sheet.csv", &filled);
+        sandbox.fails("design study.toml -o sheet.csv", 2, "holds results");
+        assert_eq!(sandbox.read("sheet.csv"), filled);
+    }
+    sandbox.succeeds("design study.toml --sheet -o sheet.csv --force");
+    sandbox.succeeds("design study.toml -o sheet.csv");
     sandbox.succeeds("design study.toml --sheet -o sheet.xlsx");
     assert!(std::fs::read(sandbox.path("sheet.xlsx")).unwrap().starts_with(b"PK"));
 }

@@ -34,7 +34,7 @@ impl Fraction {
 }
 
 fn read(space: &Space, texts: &[String]) -> Result<Fraction> {
-    let names = space.varying().map(|(_, factor)| factor.name.as_str()).collect_vec();
+    let names = space.varying_names();
     let Some(first_added) = names.len().checked_sub(texts.len()) else {
         return Err(Error::input(format!("{} generators are too many for {} factors", texts.len(), names.len())));
     };

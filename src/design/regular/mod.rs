@@ -6,7 +6,7 @@ mod generators;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Brief, Draft, levels};
+use super::{Brief, Draft, first_few, levels};
 use crate::error::Result;
 
 pub use choice::choose;
@@ -54,7 +54,7 @@ pub fn draft(brief: Brief<'_>) -> Result<Draft> {
     let row =
         |run| levels::row(brief.space, |column, factor| levels::end(factor, fraction.columns[column].is_high(run)));
     let mut draft = Draft::new(fraction.name(), (0..fraction.runs).map(row).collect());
-    let names = brief.space.varying().map(|(_, factor)| factor.name.as_str()).collect_vec();
+    let names = brief.space.varying_names();
     draft = draft.noting(note).noting(notes).noting(fraction.generators(&names)).fold(brief)?;
     if brief.spec.is_folded() {
         fraction.fold(&brief.spec.folded(brief.space)?);
@@ -136,9 +136,7 @@ impl Fraction {
                 products.insert(bits ^ column.bits, (negative != column.negative, [base, vec![*name]].concat()));
             }
         }
-        let rest =
-            if added.len() > MOST_SHOWN { format!(" and {} more", added.len() - MOST_SHOWN) } else { String::new() };
-        (!added.is_empty()).then(|| format!("Generators: {}{rest}.", added.iter().take(MOST_SHOWN).join(", ")))
+        (!added.is_empty()).then(|| format!("Generators: {}.", first_few(added.into_iter(), MOST_SHOWN)))
     }
 
     fn aliases(&self, names: &[&str]) -> Vec<String> {
@@ -161,7 +159,7 @@ impl Fraction {
         let Ok(named) = brief.spec.interactions(brief.space) else { return };
         if let Some((blocks, confounded)) = self.blocks(brief.spec.inner_blocks(), &named) {
             draft.blocks = Some(blocks);
-            let names = brief.space.varying().map(|(_, factor)| factor.name.as_str()).collect_vec();
+            let names = brief.space.varying_names();
             let lost = self.columns.iter().zip(names).array_combinations();
             let lost = lost.filter(|[a, b]| confounded.contains(&(a.0.bits ^ b.0.bits)));
             let lost = lost.map(|[a, b]| format!("{}:{}", a.1, b.1)).collect_vec();
