@@ -61,6 +61,26 @@ fn a_study_has_its_charts_its_baseline_and_its_command() {
 }
 
 #[test]
+fn a_winner_that_gives_up_mean_for_spread_is_not_called_worse() {
+    let sandbox = Sandbox::with_study(
+        r#"
+        [factors]
+        spread = [0, 9]
+        [trial]
+        command = ["sh", "-c", "echo $(( 200 - {spread} * 5 + {spread} * ({seed} % 41 - 20) + {seed} % 3 ))"]
+        [outer]
+        seed = 30
+        [baseline]
+        spread = 9
+        "#,
+    );
+    sandbox.succeeds("run study.toml");
+    let against = sandbox.json(&format!("confirm study.toml --seeds 100 {SHOW}"))["confirmation"]["baseline"].take();
+    assert_eq!([&against["verdict"], &against["criterion_verdict"]], ["worse", "better"]);
+    assert!(sandbox.read("report.html").contains("Better in UCL, on fresh seeds"));
+}
+
+#[test]
 fn an_iterative_design_shows_its_rounds_and_its_limits() {
     let sandbox = Sandbox::with_study(
         r#"

@@ -13,6 +13,8 @@ use crate::stats::{Direction, plural};
 const LONGEST_SENTENCE: usize = 2000;
 const LONGEST_WORD: usize = 40;
 const LONGEST_HEADLINE: usize = 30;
+/// Past this share, the headline names one factor alone.
+const DOMINANT_SHARE: f64 = 0.6;
 
 pub struct FirstScreen {
     pub summary: String,
@@ -78,7 +80,7 @@ pub fn of(view: &View<'_>) -> FirstScreen {
                     "",
                     take(&["Expect", "Confirmed"]),
                 ),
-                card("Against the baseline", verdict.into(), tone, take(&["Baseline"])),
+                card("Against the baseline", verdict, tone, take(&["Baseline"])),
                 card("What matters", leading_factor(analysis), "", take(&["Matters"])),
             ]
         }
@@ -150,20 +152,26 @@ fn expectation(view: &View<'_>, recommended: &Recommended) -> String {
     recommended.new_seed.map_or_else(|| format!("About {}", view.number(recommended.mean)), |range| view.range(range))
 }
 
-/// The verdict of fresh seeds if there is one, and the class that colours it.
-fn against_baseline(analysis: &Analysis) -> (&'static str, &'static str) {
-    let Some(baseline) = &analysis.baseline else { return ("No baseline", "") };
+/// The verdict of fresh seeds if there is one, and the class that colours it. The criterion has the last word,
+/// since a winner may give up some MEAN for less spread.
+fn against_baseline(analysis: &Analysis) -> (String, &'static str) {
+    let Some(baseline) = &analysis.baseline else { return ("No baseline".into(), "") };
     if analysis.recommended.as_ref().is_some_and(|best| best.factors.config == baseline.factors.config) {
-        return ("The baseline wins", "");
+        return ("The baseline wins".into(), "");
     }
     let confirmed = analysis.confirmation.as_ref().and_then(|confirmation| confirmation.baseline.as_ref());
-    match (confirmed.or(baseline.comparison.as_ref()).map(|comparison| comparison.verdict), confirmed.is_some()) {
-        (Some(Verdict::Better), true) => ("Better, on fresh seeds", "good"),
-        (Some(Verdict::Better), false) => ("Better, unconfirmed", ""),
-        (Some(Verdict::Worse), true) => ("Worse, on fresh seeds", "bad"),
-        (Some(Verdict::Worse), false) => ("Worse in MEAN", "bad"),
-        (Some(Verdict::NotDistinguishable), _) => ("Not distinguishable", ""),
-        (None, _) => ("Not compared", ""),
+    let Some(comparison) = confirmed.or(baseline.comparison.as_ref()) else { return ("Not compared".into(), "") };
+    let (verdict, within) = match (comparison.criterion_verdict, comparison.verdict) {
+        (Verdict::NotDistinguishable, Verdict::Worse) => (Verdict::Worse, " in MEAN".into()),
+        (Verdict::NotDistinguishable, of_mean) => (of_mean, String::new()),
+        (of_criterion, of_mean) if of_criterion == of_mean => (of_mean, String::new()),
+        (of_criterion, _) => (of_criterion, format!(" in {}", analysis.goal.label())),
+    };
+    let evidence = if confirmed.is_some() { "on fresh seeds" } else { "unconfirmed" };
+    match verdict {
+        Verdict::Better => (format!("Better{within}, {evidence}"), if confirmed.is_some() { "good" } else { "" }),
+        Verdict::Worse => (format!("Worse{within}, {evidence}"), "bad"),
+        Verdict::NotDistinguishable => ("Not distinguishable".into(), ""),
     }
 }
 
@@ -171,7 +179,7 @@ fn leading_factor(analysis: &Analysis) -> String {
     match analysis.importance.mean.first().filter(|_| analysis.importance.mean_is_clear) {
         Some((name, _)) if analysis.importance.mean.len() == 1 => elide(name, LONGEST_HEADLINE),
         Some(_) if analysis.importance.is_rough => "Only a rough guess".into(),
-        Some((name, share)) if *share > 0.6 => format!("Mostly {}", elide(name, LONGEST_HEADLINE)),
+        Some((name, share)) if *share > DOMINANT_SHARE => format!("Mostly {}", elide(name, LONGEST_HEADLINE)),
         Some((name, _)) => format!("Several, led by {}", elide(name, LONGEST_HEADLINE)),
         None if analysis.importance.std_is_clear => "Only the spread differs".into(),
         None => "No factor stands out".into(),

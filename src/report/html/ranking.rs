@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::chart::elide;
 use super::gallery::Gallery;
 use super::tables::Cell;
-use super::view::{Kept, LONGEST_TEXT, View, duration, spell, thinned};
+use super::view::{Kept, LONGEST_TEXT, View, duration, is_in_metric_units, spell, thinned};
 use crate::analysis::Configuration;
 use crate::stats::Precision;
 
@@ -110,7 +110,7 @@ fn columns(view: &View<'_>, listed: &[usize]) -> Vec<Column> {
     columns.extend(figures("STD", read(&|one| one.std), in_metric));
     for ranking in analysis.rankings.iter().filter(|ranking| ranking.label != "MEAN") {
         let values = listed.iter().map(|at| *ranking.values.get(*at)?).collect_vec();
-        let is_limit = matches!(ranking.label, "UCL" | "LCL");
+        let is_limit = is_in_metric_units(ranking.label);
         let column = if is_limit { figures(ranking.label, values, in_metric) } else { aligned(ranking.label, values) };
         columns.extend(column.map(role("criterion")));
     }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::chart::{Tip, elide};
 use crate::analysis::{Analysis, Configuration};
+pub use crate::numerics::thinning::thinned as evenly;
 use crate::space::{Config, Factor, Value};
 use crate::stats::{Precision, figure, plural};
 
@@ -115,7 +116,7 @@ impl<'a> View<'a> {
 
     /// A value of the criterion, which needs the metric's digits if it is in the metric's units.
     pub fn criterion(&self, number: f64) -> String {
-        if matches!(self.criterion_name(), "MEAN" | "UCL" | "LCL") { self.number(number) } else { figure(number) }
+        if is_in_metric_units(self.criterion_name()) { self.number(number) } else { figure(number) }
     }
 
     /// What hovering a configuration shows.
@@ -158,6 +159,11 @@ impl<'a> View<'a> {
     }
 }
 
+/// Whether the criterion of this name can share an axis and its digits with single results.
+pub fn is_in_metric_units(criterion: &str) -> bool {
+    matches!(criterion, "MEAN" | "UCL" | "LCL")
+}
+
 pub fn spell(factor: &Factor, value: &Value) -> String {
     elide(&factor.spell(value), LONGEST_TEXT)
 }
@@ -186,13 +192,6 @@ fn ever_sparser(count: usize, most: usize) -> impl Iterator<Item = usize> {
     (0..count.min(most)).map(move |at| at.max(((count - 1) as f64 * (at as f64 / last).powi(3)) as usize))
 }
 
-/// At most so many of the items, evenly spaced, from the first to the last.
-pub fn evenly<T>(items: impl ExactSizeIterator<Item = T>, most: usize) -> impl Iterator<Item = T> {
-    let (gaps, kept_gaps) = (items.len().saturating_sub(1).max(1), most.saturating_sub(1));
-    let is_kept = move |at: usize| at == 0 || at * kept_gaps / gaps > (at - 1) * kept_gaps / gaps;
-    items.enumerate().filter(move |(at, _)| is_kept(*at)).map(|(_, item)| item).take(most)
-}
-
 /// A time in the unit that suits it.
 pub fn duration(seconds: f64) -> String {
     let (unit, length) = time_unit(seconds);
@@ -209,13 +208,6 @@ pub fn time_unit(seconds: f64) -> (&'static str, f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn an_even_selection_keeps_both_ends() {
-        assert_eq!(evenly(0..101, 5).collect_vec(), [0, 25, 50, 75, 100]);
-        assert_eq!(evenly(0..3, 5).collect_vec(), [0, 1, 2]);
-        assert_eq!(evenly(0..3, 0).count(), 0);
-    }
 
     #[test]
     fn thinning_keeps_the_leaders_and_the_last() {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{BASELINE_LEVEL, RECOMMENDED, factor_axis};
 use crate::analysis::course::{Course, Round, Standing};
 use crate::report::html::chart::{Axis, Figure, Glyph, Ink, Panel, Pen, Point, Tip, rectangle};
-use crate::report::html::view::{Kept, View, evenly, thinned, time_unit};
+use crate::report::html::view::{Kept, View, evenly, is_in_metric_units, thinned, time_unit};
 use crate::space::{Config, Factor};
 
 const TRIAL: Pen = Pen::new(Glyph::Dot, Ink::Faint, 1.75).faded(0.6);
@@ -22,7 +22,7 @@ pub fn progress(view: &View<'_>) -> Option<Figure> {
     }
     // Single results share the axis only with a criterion in their own units.
     let name = if course.best_so_far[0].best.std.is_some() { view.criterion_name() } else { "MEAN" };
-    let room = if matches!(name, "MEAN" | "UCL" | "LCL") { MOST_TRIALS.min(view.room) } else { 0 };
+    let room = if is_in_metric_units(name) { MOST_TRIALS.min(view.room) } else { 0 };
     let (unit, length) = time_unit(course.seconds);
     let by_trials = progress_panel(view, course, name, room, "Trials".into(), |trial, _| trial as f64);
     let by_time =
