@@ -63,8 +63,13 @@ impl Findings {
 
     /// The recommended value of a factor; [`Value::Absent`] if it is inactive there, or no trial succeeded.
     pub fn best(&self, factor: &str) -> Value {
-        let settings = self.analysis.recommended.as_ref().map(|recommended| recommended.factors.settings());
-        settings.and_then(|mut settings| settings.swap_remove(factor)).unwrap_or(Value::Absent)
+        let found = self.recommended().into_iter().flatten().find(|(name, _)| name == factor);
+        found.map_or(Value::Absent, |(_, value)| value)
+    }
+
+    /// Every factor with its recommended value, unless no trial succeeded.
+    pub fn recommended(&self) -> Option<Vec<(String, Value)>> {
+        Some(self.analysis.recommended.as_ref()?.factors.settings().into_iter().collect())
     }
 
     /// The finished trials of a study, in the order in which they finished.

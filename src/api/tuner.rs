@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::trial::Naming;
-use super::{Findings, Score, Trial, function};
+use super::{Column, Findings, Score, Trial, function, matrix};
 use crate::error::{Error, Result};
-use crate::history::Measure;
 use crate::runner::{self, Candidate, Meter, OnChange, Plan, Session};
 use crate::strategy::Crossing;
 use crate::study::Study;
@@ -79,7 +78,20 @@ impl Tuner {
     /// Declares what the closure measures: any text that changes when its results would, such as a
     /// version. `on_change` says what becomes of stored results that were made under another text.
     pub fn measuring(&mut self, version: &str, on_change: OnChange) -> Result<()> {
-        self.session.set_measure(Measure::from([("the function".into(), version.into())]), on_change)
+        self.measuring_parts([("the function".into(), version.into())], on_change)
+    }
+
+    /// As [`measuring`](Self::measuring), with a name and a version for each part, so that an error can say which
+    /// has changed. A part that is left out keeps the version that was stored for it.
+    pub fn measuring_parts(
+        &mut self,
+        parts: impl IntoIterator<Item = (String, String)>,
+        on_change: OnChange,
+    ) -> Result<()> {
+        let stored = self.session.measure().filter(|_| on_change != OnChange::StartAfresh);
+        let mut measure = stored.cloned().unwrap_or_default();
+        measure.extend(parts);
+        self.session.set_measure(measure, on_change)
     }
 
     /// Searches until the study holds `budget` trials, the last of which confirm the winner on fresh seeds.
@@ -145,6 +157,11 @@ impl Tuner {
     pub fn design(&self) -> Result<Vec<Trial>> {
         let requests = Crossing::new(&self.session.study, self.session.history())?.requests()?;
         Ok(requests.iter().zip(1..).map(|(request, id)| self.naming.trial(id, &request.trial)).collect())
+    }
+
+    /// The same trials as the columns that `doe design` prints, which is far quicker for a large design.
+    pub fn design_columns(&self) -> Result<Vec<Column>> {
+        matrix::columns(&self.session.study, &Crossing::new(&self.session.study, self.session.history())?)
     }
 
     /// What the results so far say.

@@ -58,6 +58,27 @@ fn confirmation_agrees_with_the_exact_intervals() {
 }
 
 #[test]
+fn the_columns_of_a_design_hold_its_trials() {
+    for keys in ["", "kind = 'sobol'", "runs = 5\nreplicates = 2\nblocks = 2"] {
+        let study = format!(
+            "[factors]\nnet = ['a', 'b']\nrate = {{ min = 0.1, max = 0.9, when = 'net == \"b\"' }}\ndepth = [1, 2]
+             [outer]\nseed = 2\nsplit = [0.6, 0.7]\n[design]\n{keys}"
+        );
+        let tuner = Tuner::new(study.parse().unwrap());
+        let (trials, columns) = (tuner.design().unwrap(), tuner.design_columns().unwrap());
+        assert_eq!(columns.len(), 5 + usize::from(keys.contains("blocks")));
+        for column in columns {
+            let expected = trials.iter().enumerate().map(|(at, trial)| match column.name.as_str() {
+                "seed" => (trial.seed as i64).into(),
+                "block" => (1 + (2 * at / trials.len()) as i64).into(),
+                name => trial[name].clone(),
+            });
+            assert!(column.codes.iter().map(|code| column.values[*code as usize].clone()).eq(expected), "{keys}");
+        }
+    }
+}
+
+#[test]
 fn an_interrupted_study_resumes_and_an_error_is_a_failed_trial() {
     let sandbox = Sandbox::with_study("[factors]\nx = [1, 2, 3]\n[outer]\nseed = 2");
     let open = |version| {
