@@ -13,7 +13,8 @@ from robust_doe._native import VERSION as __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from robust_doe._result import Result, Rows
+    from robust_doe._result import Result
+    from robust_doe._rows import Rows
     from robust_doe._search_cv import RobustSearchCV as RobustSearchCV
     from robust_doe._study import Study, Trial, design, run, tune
     from robust_doe._tables import analyze
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Result", "Rows", "Study", "Trial", "__version__", "analyze", "design", "run", "tune"]
 
 # Names load on first use, so that the `doe` command starts quickly and scikit-learn stays optional.
-_HOMES = {"Result": "_result", "Rows": "_result", "RobustSearchCV": "_search_cv", "analyze": "_tables"}
+_HOMES = {"Result": "_result", "Rows": "_rows", "RobustSearchCV": "_search_cv", "analyze": "_tables"}
 
 if not TYPE_CHECKING:
 

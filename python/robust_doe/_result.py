@@ -2,57 +2,15 @@
 
 import html
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, overload
+from typing import Any
 
 from robust_doe import _native
 from robust_doe._factors import Levels
-
-
-class Rows(Sequence[dict[str, Any]]):
-    """A table. A position gives a row as a dict, and a name gives a column as a list."""
-
-    def __init__(self, columns: dict[str, list[Any]]) -> None:
-        self.columns = columns
-
-    @classmethod
-    def _of(cls, rows: Sequence[Mapping[str, Any]]) -> "Rows":
-        names = dict.fromkeys(name for row in rows for name in row)
-        return cls({name: [row.get(name) for row in rows] for name in names})
-
-    def __len__(self) -> int:
-        return len(next(iter(self.columns.values()), ()))
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return (dict(zip(self.columns, row, strict=True)) for row in zip(*self.columns.values(), strict=True))
-
-    @overload
-    def __getitem__(self, key: int) -> dict[str, Any]: ...
-    @overload
-    def __getitem__(self, key: slice) -> "Rows": ...
-    @overload
-    def __getitem__(self, key: str) -> list[Any]: ...
-    def __getitem__(self, key: int | slice | str) -> object:
-        if isinstance(key, str):
-            return self.columns[key]
-        part = {name: column[key] for name, column in self.columns.items()}
-        return Rows(part) if isinstance(key, slice) else part
-
-    def __repr__(self) -> str:
-        return f"<{len(self)} rows of {', '.join(self.columns)}>"
-
-    def to_pandas(self) -> Any:
-        import pandas
-
-        return pandas.DataFrame(self.columns)
-
-    def to_polars(self) -> Any:
-        import polars
-
-        return polars.DataFrame(self.columns, strict=False)
+from robust_doe._rows import Rows
 
 
 class Result:
@@ -73,10 +31,10 @@ class Result:
     @property
     def best(self) -> dict[str, Any]:
         """The recommended configuration, as the function receives it."""
-        if self._json["recommended"] is None:
+        best = self._findings.best()
+        if best is None:
             raise ValueError("no trial has succeeded, so nothing is recommended")
-        factors = self._json["recommended"]["factors"]
-        return self._levels.restore({name: value for name, value in factors.items() if value is not None})
+        return self._levels.restore(best)
 
     @property
     def recommended(self) -> dict[str, Any] | None:

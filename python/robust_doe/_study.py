@@ -1,23 +1,25 @@
 """Studies whose trial is a Python function, or is run by the caller."""
 
-import functools
-import hashlib
-import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self, SupportsFloat
+from weakref import WeakValueDictionary
 
 from robust_doe import _native
+from robust_doe._changes import Watch
 from robust_doe._factors import Levels
 from robust_doe._options import sections, to_json
-from robust_doe._result import Result, Rows
+from robust_doe._result import Result
+from robust_doe._rows import CodedRows, Rows
 
 Score = SupportsFloat | Mapping[str, SupportsFloat]
 Function = Callable[[dict[str, Any], int], Score]
 
 _HEADING = "# Written by robust_doe, which rewrites it from its arguments.\n"
+_STORED: "WeakValueDictionary[Path, Study]" = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Study:
     a dict with the keys of the study file, or a constant. `seeds` is a count or a list, and `noise` names
     other outer factors. `options` are the keys of the study file's [search], [goal], [design] and [analysis].
 
-    With a `path`, results are journalled beside that study file, and a later study resumes from them.
+    With a `path`, results are journalled beside that study file. A later study resumes from them, and closes this one.
     """
 
     def __init__(
@@ -55,15 +57,18 @@ class Study:
             "outer": ({} if seeds is None else {"seed": seeds}) | levels.factors(noise or {}),
             "baseline": {name: levels.label(name, value) for name, value in (baseline or {}).items()},
         }
-        text = _native.compose(to_json(study | sections(options, ("search", "goal", "design", "analysis"))))
-        self._is_stored = path is not None
-        self._tuner = _native.Tuner(text) if path is None else _open(Path(path), text)
+        json = to_json(study | sections(options, ("search", "goal", "design", "analysis")))
+        file = None if path is None else _study_file(Path(path)).absolute()
+        self._tuner = _open(file, _native.compose(json)) if file else _native.Tuner(json)
+        self._watch: Watch | None = Watch(file and file.with_suffix(".doe"))
+        if file:
+            _STORED[file] = self
 
     def tune(self, function: Function, budget: int | None = None, **running: Any) -> Result:
         """Searches until the study holds `budget` trials, the last of which confirm the winner on fresh seeds.
 
-        `running` takes `n_jobs` (threads; -1 for one per core) and `progress`. If the function's code has changed
-        since results were stored, `fresh=True` starts over and `keep_results=True` counts them.
+        `running` takes `n_jobs` (threads; -1 for one per core) and `progress`. If the function, or what it calls or
+        reads, has changed since earlier trials, `fresh=True` starts over and `keep_results=True` counts them.
         """
         return self._execute("tune", budget, function, **running)
 
@@ -86,15 +91,17 @@ class Study:
         fresh: bool = False,
         keep_results: bool = False,
     ) -> Result:
+        if not callable(function):
+            raise TypeError(f"a trial is a function of a configuration and a seed, not {type(function).__name__}")
         if (count is not None and count < 0) or n_jobs == 0:
             raise ValueError("a budget or a count of seeds cannot be negative, and n_jobs cannot be 0")
-        if self._is_stored or fresh:
-            self._tuner.measuring(_digest(function), fresh, keep_results)
         workers = n_jobs if n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + n_jobs)
         restore = self._levels.restore
-        findings = self._tuner.execute(
-            work, count, lambda config, seed: function(restore(config), seed), workers, progress
-        )
+        watching = self._watch and self._watch.over(self._tuner, function, self._levels.objects(), fresh, keep_results)
+        with watching or nullcontext():
+            findings = self._tuner.execute(
+                work, count, lambda config, seed: function(restore(config), seed), workers, progress
+            )
         return Result(findings, self._levels)
 
     def ask(self) -> Trial | None:
@@ -115,7 +122,8 @@ class Study:
 
     def design(self) -> Rows:
         """The design's trials, in run order."""
-        return Rows(self._levels.restore_columns(self._tuner.design()))
+        restore = self._levels.restore_values
+        return CodedRows([(name, restore(name, values), codes) for name, values, codes in self._tuner.design()])
 
     def result(self) -> Result:
         """What the results so far say."""
@@ -132,33 +140,25 @@ class Study:
         self.close()
 
 
-def _open(path: Path, text: str) -> _native.Tuner:
-    file = path if path.suffix == ".toml" else path.with_name(path.name.removesuffix(".doe") + ".toml")
-    if file.exists() and not file.read_text(encoding="utf-8").startswith(_HEADING):
+def _study_file(path: Path) -> Path:
+    return path if path.suffix == ".toml" else path.with_name(path.name.removesuffix(".doe") + ".toml")
+
+
+def _open(file: Path, text: str) -> _native.Tuner:
+    if file.exists() and not file.read_text(encoding="utf-8", errors="replace").startswith(_HEADING):
         raise ValueError(f"{file} was not written by robust_doe, and would be lost; give another path")
     file.parent.mkdir(parents=True, exist_ok=True)
+    # When a notebook's cell runs again, the study that it made before is still alive, and holds the lock.
+    if earlier := _STORED.get(file):
+        earlier.close()
     return _native.Tuner.create(file, _HEADING + text)
 
 
-def _digest(function: Any) -> str:
-    """Changes with the function's code and bound arguments, but not with its comments or layout."""
-
-    def describe(part: Any) -> object:
-        if isinstance(part, functools.partial):
-            return [describe(piece) for piece in (part.func, *part.args, *part.keywords.items())]
-        if isinstance(part, tuple):
-            return [describe(piece) for piece in part]
-        if isinstance(part, frozenset):
-            return sorted(map(repr, part))
-        if inspect.iscode(part):
-            return [part.co_code, part.co_names, describe(part.co_consts)]
-        if inspect.isfunction(part) or inspect.ismethod(part):
-            return describe(getattr(inspect.unwrap(part), "__code__", None))
-        if callable(part) and inspect.isfunction(type(part).__call__):
-            return describe(type(part).__call__)
-        return part if isinstance(part, str | bytes | int | float | None) else type(part).__qualname__
-
-    return hashlib.sha256(repr(describe(function)).encode()).hexdigest()
+def _for_one_call(factors: Mapping[str, Any], options: dict[str, Any]) -> Study:
+    study = Study(factors, **options)
+    if options.get("path") is None:
+        study._watch = None  # No other function will meet its results.
+    return study
 
 
 def _split(options: dict[str, Any]) -> dict[str, Any]:
@@ -173,14 +173,14 @@ def tune(function: Function, factors: Mapping[str, Any], budget: int | None = No
     `options` are those of `Study` and of `Study.tune`.
     """
     running = _split(options)
-    with Study(factors, budget=budget, **options) as study:
+    with _for_one_call(factors, options | {"budget": budget}) as study:
         return study.tune(function, **running)
 
 
 def run(function: Function, factors: Mapping[str, Any], **options: Any) -> Result:
     """Calls `function(config, seed)` for every trial of a fixed design. `options` are those of `tune`."""
     running = _split(options)
-    with Study(factors, **_with_design_budget(options)) as study:
+    with _for_one_call(factors, _with_design_budget(options)) as study:
         return study.run(function, **running)
 
 

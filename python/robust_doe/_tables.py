@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from robust_doe import _native
 from robust_doe._options import sections, to_json
-from robust_doe._result import Result, Rows
+from robust_doe._result import Result
+from robust_doe._rows import Rows
 
 
 def analyze(
@@ -28,27 +30,63 @@ def analyze(
     named = {role: [names] if isinstance(names, str) else list(names) for role, names in roles.items()}
     columns = response if response is None or isinstance(response, str) else ",".join(response)
     chosen = to_json({"response": columns} | named | sections(options, ("goal", "analysis")))
+    if isinstance(data, str | PathLike) and Path(data).suffix == ".toml":
+        if response or options or any(named.values()):
+            raise TypeError("a study's file says how it is analysed, so it takes no other argument")
+        return Result(_native.analyze_study(data))
     if isinstance(data, str | PathLike):
         return Result(_native.analyze_file(data, chosen))
     if isinstance(data, Sequence):
         data = (data if isinstance(data, Rows) else Rows._of(data)).columns
-    names = getattr(data, "columns", data)
-    return Result(_native.analyze_columns([(str(name), _cells(data[name])) for name in names], chosen))
+    if not hasattr(data, "get_columns") and not hasattr(data, "items"):
+        raise TypeError(
+            f"a table is a data frame, a dict of columns, a list of rows or a path, not {type(data).__name__}"
+        )
+    pairs = ((column.name, column) for column in data) if hasattr(data, "get_columns") else data.items()
+    return Result(_native.analyze_columns([(str(name), _cells(column)) for name, column in pairs], chosen))
 
 
 def _cells(column: Any) -> object:
-    """Numbers as one array, which saves an object per cell; anything else as a list with None where it is missing."""
-    if hasattr(column, "to_numpy") and hasattr(column, "isna") and column.dtype.kind not in "iuf":
-        column = column.to_numpy(dtype=object, na_value=None)
-    dtype: Any = getattr(column, "dtype", None)
-    if hasattr(dtype, "is_numeric"):
-        column = column.to_numpy() if dtype.is_numeric() else column.to_list()
-    elif hasattr(column, "to_numpy"):
-        column = column.to_numpy()
-    kind = getattr(getattr(column, "dtype", None), "kind", "O")
-    if kind == "f" and column.dtype.itemsize == 8 and not hasattr(column, "mask"):
-        return column
-    if kind == "f" and not hasattr(column, "mask"):
-        # Through text, so that a 32-bit 0.1 is 0.1.
-        return column.astype(str).astype(float)
-    return column.tolist() if hasattr(column, "tolist") else list(column)
+    """A column without an object per cell where that can be done: as an array of numbers, or as levels and codes."""
+    if hasattr(column, "drop_nulls"):
+        return _of_polars(column)
+    if hasattr(column, "factorize"):
+        return _of_pandas(column)
+    if not hasattr(column, "dtype"):
+        return [_plain(cell) for cell in column]
+    if column.dtype.kind in "if" and not hasattr(column, "mask"):
+        kind = "int64" if column.dtype.kind == "i" else "float32" if column.itemsize == 4 else "float64"
+        return column.astype(kind, copy=False)
+    return [_plain(cell) for cell in column.tolist()]
+
+
+def _of_pandas(column: Any) -> object:
+    if column.dtype.kind == "f":
+        return _cells(column.to_numpy(na_value=float("nan")))
+    if column.dtype.kind == "i" and not column.hasnans:
+        return column.to_numpy(dtype="int64")
+    try:
+        codes, levels = column.factorize()
+    except TypeError:  # Lists and dicts cannot be hashed.
+        return column.tolist()
+    return [_plain(level) for level in levels.tolist()], codes.astype("int64", copy=False)
+
+
+def _of_polars(column: Any) -> object:
+    import polars
+
+    if column.dtype.is_float() or (column.dtype.is_signed_integer() and not column.null_count()):
+        return _cells(column.to_numpy())
+    if column.dtype.is_decimal():
+        return column.cast(float).to_numpy()
+    if column.dtype not in (polars.String, polars.Categorical, polars.Enum):
+        return column.to_list()
+    levels = column.unique().drop_nulls().cast(str)
+    return levels.to_list(), column.cast(polars.Enum(levels)).to_physical().cast(int).fill_null(-1).to_numpy()
+
+
+def _plain(cell: Any) -> object:
+    """One of NumPy's numbers as Python's. That goes through text, so that a 32-bit 0.1 is 0.1."""
+    if getattr(cell, "shape", None) != ():
+        return cell
+    return float(str(cell)) if cell.dtype.kind == "f" else cell.item()

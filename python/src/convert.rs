@@ -3,14 +3,18 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString};
 use robust_doe::{Error, ErrorKind, Score, Trial, Value};
 
 pub fn raised(error: Error) -> PyErr {
+    // The library's advice names the command's flags.
+    let keywords =
+        [("`--fresh`", "`fresh=True`"), ("`--keep-results`", "`keep_results=True`"), ("`--budget 60`", "`budget=60`")];
+    let message = keywords.iter().fold(error.to_string(), |message, (flag, keyword)| message.replace(flag, keyword));
     match error.kind() {
-        ErrorKind::Input => PyValueError::new_err(error.to_string()),
-        ErrorKind::Failed => PyRuntimeError::new_err(error.to_string()),
-        ErrorKind::Interrupted => PyKeyboardInterrupt::new_err(error.to_string()),
+        ErrorKind::Input => PyValueError::new_err(message),
+        ErrorKind::Failed => PyRuntimeError::new_err(message),
+        ErrorKind::Interrupted => PyKeyboardInterrupt::new_err(message),
     }
 }
 
@@ -41,10 +45,13 @@ pub fn from_python(cell: &Bound<'_, PyAny>) -> PyResult<Value> {
     })
 }
 
-/// The active factors and noise factors of a trial.
-pub fn config<'py>(py: Python<'py>, trial: &Trial) -> PyResult<Bound<'py, PyDict>> {
+/// The factors that are active, by name.
+pub fn active<'a, 'py>(
+    py: Python<'py>,
+    settings: impl Iterator<Item = (&'a str, &'a Value)>,
+) -> PyResult<Bound<'py, PyDict>> {
     let config = PyDict::new(py);
-    let mut active = trial.values().filter(|(_, value)| !value.is_absent());
+    let mut active = settings.filter(|(_, value)| !value.is_absent());
     active.try_for_each(|(name, value)| config.set_item(name, to_python(py, value)?))?;
     Ok(config)
 }
@@ -65,6 +72,17 @@ pub fn columns<'a, 'py>(
     columns.into_iter().try_for_each(|(name, cells)| table.set_item(name, PyList::new(py, cells)?))?;
     table.set_item("seed", PyList::new(py, trials.map(|trial| trial.seed))?)?;
     Ok(table)
+}
+
+/// A column's name, its values, and its codes as the bytes of unsigned 32-bit numbers.
+pub type Coded<'py> = (String, Vec<Bound<'py, PyAny>>, Bound<'py, PyBytes>);
+
+pub fn coded<'py>(py: Python<'py>, name: String, values: &[Value], codes: &[u32]) -> PyResult<Coded<'py>> {
+    let bytes = PyBytes::new_with(py, size_of_val(codes), |bytes| {
+        bytes.as_chunks_mut().0.iter_mut().zip(codes).for_each(|(bytes, code)| *bytes = code.to_ne_bytes());
+        Ok(())
+    })?;
+    Ok((name, values.iter().map(|value| to_python(py, value)).collect::<PyResult<_>>()?, bytes))
 }
 
 /// What a trial returned: a number, or a mapping whose numbers are its metrics.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use robust_doe::Table;
+use robust_doe::{Table, Value};
 
 use crate::convert::{self, raised};
 
@@ -19,6 +19,12 @@ pub struct Findings(pub robust_doe::Findings);
 impl Findings {
     fn json(&self) -> PyResult<String> {
         self.0.to_json().map_err(raised)
+    }
+
+    fn best<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
+        let active =
+            |settings: Vec<(String, Value)>| convert::active(py, settings.iter().map(|(name, value)| (&**name, value)));
+        self.0.recommended().map(active).transpose()
     }
 
     fn html(&self) -> PyResult<String> {
@@ -41,25 +47,43 @@ impl Findings {
     }
 }
 
-/// Each column is a list of cells, or an array of 64-bit floats.
+/// A column as Python hands it over.
+#[derive(FromPyObject)]
+pub enum Cells<'py> {
+    Reals(PyBuffer<f64>),
+    Singles(PyBuffer<f32>),
+    Wholes(PyBuffer<i64>),
+    /// Its distinct values, and each cell's position among them, which is negative for an empty one.
+    Coded(Vec<Bound<'py, PyAny>>, PyBuffer<i64>),
+    Listed(Vec<Bound<'py, PyAny>>),
+}
+
 #[pyfunction]
-pub fn analyze_columns(py: Python<'_>, columns: Vec<(String, Bound<'_, PyAny>)>, options: &str) -> PyResult<Findings> {
+pub fn analyze_columns(py: Python<'_>, columns: Vec<(String, Cells<'_>)>, options: &str) -> PyResult<Findings> {
+    let values = |cells: Vec<Bound<'_, PyAny>>| cells.iter().map(convert::from_python).collect::<PyResult<Vec<_>>>();
+    // Through text, so that a 32-bit 0.1 is 0.1.
+    let widened = |single: f32| single.to_string().parse().unwrap_or(f64::NAN);
     let mut table = Table::default();
     for (name, cells) in columns {
-        match PyBuffer::<f64>::get(&cells) {
-            Ok(numbers) => table.add_numbers(&name, numbers.to_vec(py)?),
-            Err(_) => table.add_values(
-                &name,
-                cells.try_iter()?.map(|cell| convert::from_python(&cell?)).collect::<PyResult<Vec<_>>>()?,
-            ),
-        };
+        match cells {
+            Cells::Reals(cells) => table.add_numbers(&name, cells.to_vec(py)?),
+            Cells::Singles(cells) => table.add_numbers(&name, cells.to_vec(py)?.into_iter().map(widened).collect()),
+            Cells::Wholes(cells) => table.add_values(&name, cells.to_vec(py)?.into_iter().map(Value::Int)),
+            Cells::Coded(levels, codes) => {
+                table.add_levels(&name, &values(levels)?, codes.to_vec(py)?.into_iter().map(|code| code as usize));
+            }
+            Cells::Listed(cells) => table.add_values(&name, values(cells)?),
+        }
     }
     py.detach(|| table.analyze(options)).map(Findings).map_err(raised)
 }
 
 #[pyfunction]
 pub fn analyze_file(py: Python<'_>, path: PathBuf, options: &str) -> PyResult<Findings> {
-    let is_study = path.extension().is_some_and(|extension| extension == "toml");
-    let analyze = || if is_study { robust_doe::Findings::open(&path) } else { Table::open(&path)?.analyze(options) };
-    py.detach(analyze).map(Findings).map_err(raised)
+    py.detach(|| Table::open(&path)?.analyze(options)).map(Findings).map_err(raised)
+}
+
+#[pyfunction]
+pub fn analyze_study(py: Python<'_>, path: PathBuf) -> PyResult<Findings> {
+    py.detach(|| robust_doe::Findings::open(&path)).map(Findings).map_err(raised)
 }

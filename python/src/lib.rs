@@ -12,7 +12,7 @@ mod _native {
     use robust_doe::Study;
 
     #[pymodule_export]
-    use crate::findings::{Findings, analyze_columns, analyze_file};
+    use crate::findings::{Findings, analyze_columns, analyze_file, analyze_study};
     #[pymodule_export]
     use crate::tuner::Tuner;
 

@@ -1,12 +1,14 @@
 //! `robust_doe::Tuner` for Python functions.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use pyo3::exceptions::{PyBaseException, PyException, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use robust_doe::{OnChange, Score, Trial};
+use robust_doe::{OnChange, Score, Study, Trial};
 
 use crate::convert::{self, raised};
 use crate::findings::Findings;
@@ -17,18 +19,33 @@ type Asked<'py> = (u64, Bound<'py, PyDict>, u64);
 type Stop = Arc<OnceLock<PyErr>>;
 
 #[pyclass(frozen)]
-pub struct Tuner(Mutex<Option<robust_doe::Tuner>>);
+pub struct Tuner {
+    /// `None` once it is closed.
+    tuner: Mutex<Option<robust_doe::Tuner>>,
+    /// Trials are running, and one that waited for the tuner would wait for ever.
+    is_running: AtomicBool,
+}
 
 impl Tuner {
-    /// Lends the tuner out without the interpreter's lock, so that other threads and trials can run.
+    fn of(tuner: robust_doe::Tuner) -> Self {
+        Self { tuner: Mutex::new(Some(tuner)), is_running: AtomicBool::new(false) }
+    }
+
+    /// Call it without the interpreter's lock, so that other threads can run while it waits.
+    fn lock(&self) -> PyResult<MutexGuard<'_, Option<robust_doe::Tuner>>> {
+        if self.is_running.load(Ordering::SeqCst) {
+            return Err(PyRuntimeError::new_err("the study is running its trials, and cannot be used until they end"));
+        }
+        Ok(self.tuner.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     fn with<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&mut robust_doe::Tuner) -> robust_doe::Result<T> + Send,
     ) -> PyResult<T> {
         py.detach(|| {
-            let mut tuner = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            work(tuner.as_mut().ok_or_else(|| PyRuntimeError::new_err("the study is closed"))?).map_err(raised)
+            work(self.lock()?.as_mut().ok_or_else(|| PyRuntimeError::new_err("the study is closed"))?).map_err(raised)
         })
     }
 }
@@ -36,21 +53,21 @@ impl Tuner {
 #[pymethods]
 impl Tuner {
     #[new]
-    fn new(text: &str) -> PyResult<Self> {
-        Ok(Self(Mutex::new(Some(robust_doe::Tuner::new(text.parse().map_err(raised)?)))))
+    fn new(json: &str) -> PyResult<Self> {
+        Ok(Self::of(robust_doe::Tuner::new(Study::from_json(json).map_err(raised)?)))
     }
 
     #[staticmethod]
     fn create(path: PathBuf, text: &str) -> PyResult<Self> {
-        Ok(Self(Mutex::new(Some(robust_doe::Tuner::create(path, text).map_err(raised)?))))
+        robust_doe::Tuner::create(path, text).map(Self::of).map_err(raised)
     }
 
-    fn close(&self, py: Python<'_>) {
-        py.detach(|| self.0.lock().unwrap_or_else(PoisonError::into_inner).take());
+    fn close(&self, py: Python<'_>) -> PyResult<()> {
+        py.detach(|| self.lock().map(|mut tuner| *tuner = None))
     }
 
-    fn measuring(&self, py: Python<'_>, version: &str, fresh: bool, keep_results: bool) -> PyResult<()> {
-        self.with(py, |tuner| tuner.measuring(version, OnChange::of_flags(fresh, keep_results)))
+    fn measuring(&self, py: Python<'_>, parts: BTreeMap<String, String>, fresh: bool, keep: bool) -> PyResult<()> {
+        self.with(py, |tuner| tuner.measuring_parts(parts, OnChange::of_flags(fresh, keep)))
     }
 
     /// `work` is "tune", "run" or "confirm"; `count` is the budget or the number of seeds.
@@ -70,12 +87,15 @@ impl Tuner {
             move || Python::attach(|py| py.check_signals()).map_err(|error| signalled.set(error)).is_err();
         let findings = self.with(py, |tuner| {
             tuner.workers(workers).progress(progress).stop_when(should_stop);
-            match (work, count) {
+            self.is_running.store(true, Ordering::SeqCst);
+            let findings = match (work, count) {
                 ("run", _) => tuner.run(trial),
                 ("confirm", Some(seeds)) => tuner.confirm(seeds, trial),
                 (_, Some(budget)) => tuner.tune(budget, trial),
                 (_, None) => tuner.search(trial),
-            }
+            };
+            self.is_running.store(false, Ordering::SeqCst);
+            findings
         });
         stop.get().map_or(findings.map(Findings), |error| Err(error.clone_ref(py)))
     }
@@ -94,8 +114,9 @@ impl Tuner {
         self.with(py, |tuner| tuner.tell(id, score))
     }
 
-    fn design<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        convert::columns(py, self.with(py, |tuner| tuner.design())?.iter())
+    fn design<'py>(&self, py: Python<'py>) -> PyResult<Vec<convert::Coded<'py>>> {
+        let columns = self.with(py, |tuner| tuner.design_columns())?;
+        columns.into_iter().map(|column| convert::coded(py, column.name, &column.values, &column.codes)).collect()
     }
 
     fn findings(&self, py: Python<'_>) -> PyResult<Findings> {
@@ -104,12 +125,12 @@ impl Tuner {
 }
 
 fn asked<'py>(py: Python<'py>, trial: &Trial) -> PyResult<Asked<'py>> {
-    Ok((trial.id, convert::config(py, trial)?, trial.seed))
+    Ok((trial.id, convert::active(py, trial.values())?, trial.seed))
 }
 
 fn call(function: &Bound<'_, PyAny>, trial: &Trial, stop: &Stop) -> Score {
     let py = function.py();
-    let returned = convert::config(py, trial).and_then(|config| function.call1((config, trial.seed)));
+    let returned = convert::active(py, trial.values()).and_then(|config| function.call1((config, trial.seed)));
     match returned.and_then(|returned| convert::score(&returned)) {
         Ok(score) => score,
         Err(error) if error.is_instance_of::<PyException>(py) => convert::failure(py, error),

@@ -143,3 +143,54 @@ def test_mistakes_name_their_cause():
         doe.Study({"x": []})
     with pytest.raises(ValueError, match="when to stop"):
         doe.tune(steady_or_lucky, {"x": [1, 2]})
+
+
+def test_a_design_has_its_blocks_its_objects_and_its_inactive_factors():
+    factors = {"net": [None, (8, 4)], "rate": {"levels": [0.1, 0.2], "when": "net != 'None'"}, "depth": [1, 2, 2]}
+    rows = doe.design(factors, seeds=[7], blocks=2, replicates=2)
+    frame = rows.to_pandas()
+    assert len(rows) == 12 and rows["block"] == [1] * 6 + [2] * 6
+    assert set(zip(rows["net"], rows["rate"], strict=True)) == {(None, None), ((8, 4), 0.1), ((8, 4), 0.2)}
+    pd.testing.assert_frame_equal(frame, pd.DataFrame(rows.columns))
+
+
+def test_a_level_keeps_its_type_and_a_distribution_its_values():
+    assert {type(level) for level in doe.design({"x": list(signal.Signals)[:2]})["x"]} == {signal.Signals}
+    assert set(doe.design({"x": stats.rv_discrete(values=([4, 16, 64], [0.2, 0.3, 0.5]))})["x"]) == {4, 16, 64}
+    assert all(0 < x < 1 for x in doe.design({"x": stats.uniform(0, 1)})["x"])
+
+
+def test_every_kind_of_column_gives_the_same_analysis():
+    columns = {
+        "rate": [0.1, 0.1, 0.3, 0.3] * 2,
+        "depth": [2] * 4 + [None] * 4,
+        "net": ["a", "a", None, None] * 2,
+        "early": [True] * 4 + [False] * 4,
+        "seed": [1, 2] * 4,
+        "y": [0.5, 0.25, 1.5, 2.0, 3.0, 3.5, 4.0, 8.0],
+    }
+    in_pandas = {"rate": "float32", "depth": "Int16", "net": "category", "early": "boolean", "seed": "uint8"}
+    in_polars = {"rate": pl.Float32, "depth": pl.Int16, "net": pl.Categorical, "seed": pl.UInt8}
+    frames = [
+        pd.DataFrame(columns).astype(in_pandas),
+        pd.DataFrame(columns).convert_dtypes(dtype_backend="pyarrow"),
+        pl.DataFrame(columns, schema_overrides=in_polars),
+        {name: np.array(cells) for name, cells in columns.items()},
+        columns | {"rate": list(np.float32(columns["rate"])), "seed": list(np.array(columns["seed"]))},
+    ]
+    expected = repr(list(doe.analyze(columns, "y", outer="seed").configurations))
+    assert [repr(list(doe.analyze(frame, "y", outer="seed").configurations)) for frame in frames] == [expected] * 5
+
+
+def test_a_cell_that_runs_again_takes_over_its_study(tmp_path):
+    first = doe.Study({"x": [1, 2]}, path=tmp_path / "study")
+    trial = first.ask()
+    assert doe.Study({"x": [1, 2]}, path=tmp_path / "study").pending() == [trial]
+    with pytest.raises(RuntimeError, match="closed"):
+        first.ask()
+
+
+def test_a_trial_that_asks_its_own_study_fails_and_does_not_hang():
+    study = doe.Study({"x": [1, 2]}, seeds=1)
+    with pytest.raises(RuntimeError, match="running its trials"):
+        study.run(lambda config, seed: len(study.pending()))
