@@ -94,7 +94,8 @@ def doe_score(case: Case, data: Path, regression: bool, seed: int) -> float:
     study = data.with_name("study.toml")
     factors = {"learner": case.learner} | case.settings | case.own
     lines = ["[factors]", *(f"{name} = {json.dumps(value)}" for name, value in factors.items())]
-    lines += ["[outer]", f"seed = [{seed}]", "[trial]", f'data = "{data.name}"', 'target = "y"', 'time = "order"']
+    lines += ["[outer]", f"seed = [{seed}]", "[trial]", f'data = "{data.name}"', 'target = "y"']
+    lines += ['time = "order"', "split = 0.7"]
     lines += ["[goal]", f'metric = "{"r2" if regression else "error"}"']
     study.write_text("\n".join(lines))
     shutil.rmtree(study.with_suffix(".doe"), ignore_errors=True)

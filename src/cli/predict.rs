@@ -5,15 +5,15 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::output::{note, printable, write_data};
+use super::output::{note, write_data};
 use crate::error::{Error, Result};
-use crate::executor::builtin::{self, Builtin};
-use crate::history::History;
+use crate::executor::builtin::{self, Builtin, Data, NewRows};
+use crate::history::{History, Measure};
 use crate::learners::metrics::likeliest;
-use crate::learners::{Dataset, Matrix, Target};
+use crate::learners::{Matrix, Target};
 use crate::space::Config;
 use crate::study::{Point, Procedure, Study};
-use crate::table::{self, Cell, Cells, Column, Formulas, Table, Writer};
+use crate::table::{self, Cell, Column, Formulas, Table, Writer};
 use crate::{analysis, runner};
 
 #[derive(clap::Args)]
@@ -44,18 +44,12 @@ pub fn main(args: Args) -> Result<()> {
     left_out.iter().for_each(note);
     let (winner, points) = ensemble(&study, &history)?;
     let (builtin, table) = (Builtin::load(&study, trial)?, table::read(&args.table)?);
-    let measure = builtin::measure(&study, trial)?;
-    if let Some(opened) = history.opened().filter(|opened| opened.measure != measure) {
-        let changed = measure.iter().filter(|(part, now)| opened.measure.get(*part) != Some(now));
-        return Err(Error::input(format!(
-            "{} changed after the trials ran",
-            changed.map(|(part, _)| part).join(" and ")
-        ))
-        .help("run the study again, so that the models are those that it scored"));
-    }
-    let predicted = builtin.predict(&winner, &points, &table)?;
+    check_unchanged(&builtin::measure(&study, trial)?, &history)?;
+    let new = NewRows::new(&table, &builtin.data)?;
+    new.notes.iter().for_each(note);
+    let predicted = builtin.predict(&winner, &points, &new)?;
 
-    let scored = Scored::new(builtin.dataset(), &table, &predicted);
+    let scored = Scored::new(&builtin.data, &table, &predicted);
     match &args.output {
         Some(path) => table::write_file(path, &scored.header(), |writer| scored.write(writer))?,
         None => {
@@ -63,8 +57,19 @@ pub fn main(args: Args) -> Result<()> {
         }
     }
     let (rows, models, settings) = (table.rows, points.len(), study.space.describe(&winner));
-    note(printable(format!("Rows scored: {rows}. Models averaged: {models}. {settings}").trim_end()));
+    note(format!("Rows scored: {rows}. Models averaged: {models}. {settings}").trim_end());
     Ok(())
+}
+
+/// Models are fitted anew, so they are those that the trials scored only if they have the same rows.
+fn check_unchanged(now: &Measure, history: &History) -> Result<()> {
+    let earlier = history.opened().into_iter().flat_map(|opened| &opened.measure);
+    let changed = earlier.filter(|(part, was)| now.get(*part) != Some(was)).map(|(part, _)| part).join(" and ");
+    if changed.is_empty() {
+        return Ok(());
+    }
+    Err(Error::input(format!("{changed} changed after the trials ran"))
+        .help("run the study again, so that the models are those that it scored"))
 }
 
 /// The recommended configuration, and the outer points at which it ran well; the study's own if it has not run.
@@ -85,10 +90,9 @@ struct Scored<'a> {
 }
 
 impl<'a> Scored<'a> {
-    fn new(dataset: &'a Dataset, table: &'a Table, predicted: &'a Matrix<f64>) -> Self {
-        let identifiers = dataset.dropped().iter().filter(|(_, reason)| *reason == "identifier");
-        let identifiers = identifiers.filter_map(|(name, _)| table.column(name).ok()).collect();
-        Self { identifiers, target: dataset.target(), predicted }
+    fn new(data: &'a Data, table: &'a Table, predicted: &'a Matrix<f64>) -> Self {
+        let identifiers = data.identifiers().filter_map(|name| table.column(name).ok()).collect();
+        Self { identifiers, target: data.dataset.target(), predicted }
     }
 
     fn header(&self) -> Vec<String> {
@@ -103,18 +107,13 @@ impl<'a> Scored<'a> {
 
     fn write(&self, writer: &mut Writer<'_>) -> io::Result<()> {
         for (row, numbers) in self.predicted.rows().enumerate() {
-            let identifiers = self.identifiers.iter().map(|column| match &column.cells {
-                Cells::Numbers { values, whole: true } if values[row].abs() < 2f64.powi(63) => {
-                    Cell::Int(values[row] as i64)
-                }
-                Cells::Numbers { values, .. } => Cell::Float(values[row]),
-                Cells::Levels { codes, levels } => Cell::from(&levels[codes[row] as usize]),
-            });
+            let identifiers = self.identifiers.iter().map(|column| column.value(row)).collect_vec();
             let class = match self.target {
                 Target::Classes { names, .. } => Some(Cell::Text(&names[likeliest(numbers)])),
                 Target::Values { .. } => None,
             };
-            writer.row(identifiers.chain(class).chain(numbers.iter().copied().map(Cell::Float)))?;
+            let predictions = class.into_iter().chain(numbers.iter().copied().map(Cell::Float));
+            writer.row(identifiers.iter().map(Cell::from).chain(predictions))?;
         }
         Ok(())
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Matrix;
-use super::features::{Cells, Column, Feature};
+use super::encoding::MOST_INDICATORS;
+use super::features::{Column, Feature};
 use crate::error::{Error, Result};
 
 /// More classes than this are a quantity or an identifier by mistake.
@@ -52,6 +53,14 @@ impl Target {
         }
     }
 
+    /// Whether these rows all have the same class, or the same outputs.
+    pub(super) fn is_alike(&self, rows: &[usize]) -> bool {
+        match self {
+            Self::Classes { labels, .. } => rows.iter().map(|row| labels[*row]).all_equal(),
+            Self::Values { values, .. } => rows.iter().map(|row| values.row(*row)).all_equal(),
+        }
+    }
+
     /// Adds a row's outputs, or the indicator of its class, times `weight`.
     #[inline]
     pub(super) fn add_row(&self, row: usize, weight: f64, sums: &mut [f64]) {
@@ -83,59 +92,61 @@ impl Target {
         (Self::Classes { names: seen.iter().map(|class| names[*class].clone()).collect(), labels }, seen)
     }
 
-    fn new(columns: &[Column], rows: &[usize], classify: Option<bool>) -> Result<Self> {
+    /// From columns without missing cells. Unless `classify` says, their cells decide between classes and quantities.
+    pub fn new(columns: &[Column], classify: Option<bool>) -> Result<Self> {
+        let height = columns.first().map_or(0, |column| column.cells.height());
         match columns {
-            [column] if classify.unwrap_or_else(|| holds_classes(&column.cells, rows)) => Self::classes(column, rows),
+            _ if height < 2 => Err(Error::input("fewer than two rows have a value of the target")),
+            [column] if classify.unwrap_or_else(|| holds_classes(&column.cells)) => Self::classes(column),
             _ if classify == Some(true) => Err(Error::input("classification takes one target column")),
             _ => {
                 let outputs: Vec<&[f64]> = columns.iter().map(quantities).try_collect()?;
-                let values = Matrix::from_fn(rows.len(), outputs.len(), |row, output| outputs[output][rows[row]]);
+                let values = Matrix::from_fn(height, outputs.len(), |row, output| outputs[output][row]);
                 Ok(Self::Values { names: columns.iter().map(|column| column.name.clone()).collect(), values })
             }
         }
     }
 
-    fn classes(column: &Column, rows: &[usize]) -> Result<Self> {
-        let (names, labels) = match &column.cells {
-            Cells::Numbers(numbers) => sorted_labels(rows.iter().map(|row| numbers[*row] + 0.0), f64::total_cmp),
-            Cells::Text(texts) => sorted_labels(rows.iter().filter_map(|row| texts[*row].as_deref()), Ord::cmp),
-        };
-        let (target, count) = (&column.name, names.len());
-        match count {
-            2..=MOST_CLASSES => Ok(Self::Classes { names, labels }),
-            ..2 => Err(Error::input(format!("target `{target}` has only one class, so there is nothing to learn"))),
-            _ => Err(Error::input(format!("target `{target}` has {count} classes, and the limit is {MOST_CLASSES}"))),
+    fn classes(Column { name, cells }: &Column) -> Result<Self> {
+        let spelled = cells.as_levels();
+        match spelled.levels().count() {
+            2..=MOST_CLASSES => {}
+            ..2 => {
+                return Err(Error::input(format!("target `{name}` has only one class, so there is nothing to learn")));
+            }
+            count => {
+                return Err(Error::input(format!(
+                    "target `{name}` has {count} classes, and the limit is {MOST_CLASSES}"
+                )));
+            }
         }
+        let size = |class: &str| class.parse::<f64>().ok().filter(|_| !cells.numbers().is_empty());
+        let order = |a: &&str, b: &&str| size(a).zip(size(b)).map_or_else(|| a.cmp(b), |(a, b)| a.total_cmp(&b));
+        let names = spelled.levels().sorted_by(order).collect_vec();
+        let label = |class| names.partition_point(|name| order(name, &class).is_lt()) as u32;
+        let of_level = spelled.levels().map(label).collect_vec();
+        let labels = spelled.keys().map(|code| of_level[code as usize - 1]).collect();
+        Ok(Self::Classes { names: names.into_iter().map(String::from).collect(), labels })
     }
 }
 
 fn quantities(column: &Column) -> Result<&[f64]> {
     match &column.cells {
-        Cells::Numbers(numbers) => Ok(numbers),
-        Cells::Text(_) => {
+        Feature::Numeric(numbers) => Ok(numbers),
+        Feature::Categorical { .. } => {
             Err(Error::input(format!("target `{}` holds text, and regression needs numbers", column.name)))
         }
     }
 }
 
-fn sorted_labels<T: Copy + PartialEq + ToString>(
-    cells: impl Iterator<Item = T> + Clone,
-    order: impl Fn(&T, &T) -> std::cmp::Ordering,
-) -> (Vec<String>, Vec<u32>) {
-    let classes = cells.clone().sorted_unstable_by(&order).dedup().collect_vec();
-    let labels = cells.map(|cell| classes.partition_point(|class| order(class, &cell).is_lt()) as u32).collect();
-    (classes.iter().map(T::to_string).collect(), labels)
-}
-
 /// Text, two values, or a few whole numbers that each recur.
-fn holds_classes(cells: &Cells, rows: &[usize]) -> bool {
+fn holds_classes(cells: &Feature) -> bool {
     const MOST_CODES: usize = 10;
     const FEWEST_ROWS_EACH: usize = 5;
-    let Cells::Numbers(numbers) = cells else { return true };
-    let distinct = rows.iter().map(|row| numbers[*row] + 0.0).unique_by(|number| number.to_bits());
-    let distinct = distinct.take(MOST_CODES + 1).collect_vec();
-    let few = distinct.len() <= MOST_CODES.min(rows.len() / FEWEST_ROWS_EACH);
-    distinct.len() <= 2 || (few && distinct.iter().all(|number| number.fract() == 0.0))
+    let Feature::Numeric(numbers) = cells else { return true };
+    let distinct = cells.keys().dedup().unique().take(MOST_CODES + 1).count();
+    let few = distinct <= MOST_CODES.min(numbers.len() / FEWEST_ROWS_EACH);
+    distinct <= 2 || (few && numbers.iter().all(|number| number.fract() == 0.0))
 }
 
 #[derive(Debug)]
@@ -143,56 +154,32 @@ pub struct Dataset {
     names: Vec<String>,
     pub(super) features: Arc<[Feature]>,
     target: Target,
-    source_rows: Vec<usize>,
-    dropped: Vec<(String, &'static str)>,
 }
 
 impl Dataset {
-    /// Leaves out rows that have no target, and constant and identifier columns. Unless `classify`
-    /// says, the target's cells decide between classes and quantities.
-    pub fn new(columns: &[Column], targets: &[Column], classify: Option<bool>) -> Result<Self> {
-        let height = common_height(columns.iter().chain(targets))?;
-        let labelled = |row: &usize| targets.iter().all(|target| target.cells.is_present(*row));
-        let source_rows = (0..height).filter(labelled).collect_vec();
-        if source_rows.len() < 2 || targets.is_empty() {
-            return Err(Error::input("fewer than two rows have a value of the target"));
-        }
-        let target = Target::new(targets, &source_rows, classify)?;
-
-        let all = columns.iter().map(|column| (column.name.clone(), Feature::new(&column.cells, &source_rows)));
-        let (constant, varying): (Vec<_>, Vec<_>) = all.partition(|(_, feature)| feature.is_constant());
-        let (mut identifiers, mut kept): (Vec<_>, Vec<_>) =
-            varying.into_iter().partition(|(name, feature)| feature.is_identifier(name));
-        if kept.is_empty() {
-            // With nothing else to learn from, a column that counts rows is meant as a feature.
-            kept.extend(identifiers.extract_if(.., |(_, feature)| matches!(feature, Feature::Numeric(_))));
-        }
-        if kept.is_empty() {
-            return Err(Error::input("no column is left to learn from, once constants and identifiers are left out"));
-        }
-        let constant = constant.into_iter().map(|(name, _)| (name, "constant"));
-        let dropped = constant.chain(identifiers.into_iter().map(|(name, _)| (name, "identifier"))).collect();
-        let (names, features): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
-        Ok(Self { names, features: features.into(), target, source_rows, dropped })
+    /// At least one column, each with a cell for each of the target's rows.
+    pub fn new(columns: Vec<Column>, target: Target) -> Self {
+        let (names, features): (_, Vec<_>) = columns.into_iter().map(|column| (column.name, column.cells)).unzip();
+        Self { names, features: features.into(), target }
     }
 
     /// The number of rows.
     pub fn height(&self) -> usize {
-        self.source_rows.len()
+        self.features[0].height()
     }
 
-    /// For each row, its position in the columns that were given.
-    pub fn source_rows(&self) -> &[usize] {
-        &self.source_rows
+    /// About how many cells the features take once text is coded as numbers.
+    pub fn coded_cells(&self) -> usize {
+        let width = |feature: &Feature| feature.levels().take(MOST_INDICATORS).count().max(1);
+        self.height() * self.features.iter().map(width).sum::<usize>()
     }
 
     pub fn feature_names(&self) -> &[String] {
         &self.names
     }
 
-    /// The columns that were left out, each with "constant" or "identifier".
-    pub fn dropped(&self) -> &[(String, &'static str)] {
-        &self.dropped
+    pub fn features(&self) -> &[Feature] {
+        &self.features
     }
 
     pub fn target(&self) -> &Target {
@@ -202,18 +189,4 @@ impl Dataset {
     pub fn task(&self) -> Task {
         self.target.task()
     }
-
-    /// The features of a new table, found by name, and its number of rows.
-    pub(super) fn conform(&self, columns: &[Column]) -> Result<(Arc<[Feature]>, usize)> {
-        let conform = |(name, feature): (&String, &Feature)| {
-            let column = columns.iter().find(|column| column.name == *name);
-            feature.conform(column.ok_or_else(|| Error::input(format!("the new rows lack the column `{name}`")))?)
-        };
-        Ok((self.names.iter().zip(&*self.features).map(conform).try_collect()?, common_height(columns.iter())?))
-    }
-}
-
-fn common_height<'a>(columns: impl Iterator<Item = &'a Column>) -> Result<usize> {
-    let height = columns.map(|column| column.cells.len()).dedup().at_most_one();
-    Ok(height.map_err(|_| Error::input("the columns differ in length"))?.unwrap_or(0))
 }

@@ -1,88 +1,74 @@
 //! The raw input columns: numbers, and text as level codes.
 
+use std::hash::Hash;
+
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::error::{Error, Result};
-
-/// A column as a table holds it.
 #[derive(Clone, Debug)]
 pub struct Column {
     pub name: String,
-    pub cells: Cells,
+    pub cells: Feature,
 }
 
-#[derive(Clone, Debug)]
-pub enum Cells {
-    /// What is not finite is missing.
-    Numbers(Vec<f64>),
-    Text(Vec<Option<String>>),
-}
-
-impl Cells {
-    pub(super) fn len(&self) -> usize {
-        match self {
-            Self::Numbers(numbers) => numbers.len(),
-            Self::Text(texts) => texts.len(),
-        }
-    }
-
-    pub(super) fn is_present(&self, row: usize) -> bool {
-        match self {
-            Self::Numbers(numbers) => numbers[row].is_finite(),
-            Self::Text(texts) => texts[row].is_some(),
-        }
-    }
-}
-
-pub(super) type Levels = IndexSet<String, FxBuildHasher>;
+pub type Levels = IndexSet<String, FxBuildHasher>;
 
 /// The code of a missing cell. Level `k` has code `k + 1`, and the code after the last is any unseen level.
-pub(super) const MISSING: u32 = 0;
+pub const MISSING: u32 = 0;
 
-#[derive(Debug)]
-pub(super) enum Feature {
-    /// NaN is missing.
+#[derive(Clone, Debug)]
+pub enum Feature {
+    /// NaN is missing, and all other numbers are finite.
     Numeric(Vec<f64>),
-    Categorical {
-        codes: Vec<u32>,
-        levels: Levels,
-    },
+    /// Levels are in the order in which they first appear.
+    Categorical { codes: Vec<u32>, levels: Levels },
 }
 
 impl Feature {
-    /// The given rows of a column.
-    pub fn new(cells: &Cells, rows: &[usize]) -> Self {
-        match cells {
-            Cells::Numbers(numbers) => Self::Numeric(rows.iter().map(|row| finite_or_nan(numbers[*row])).collect()),
-            Cells::Text(texts) => {
-                let mut levels = Levels::default();
-                let mut code =
-                    |text: &String| levels.get_index_of(text).unwrap_or_else(|| levels.insert_full(text.clone()).0);
-                let codes = rows.iter().map(|row| texts[*row].as_ref().map_or(MISSING, |text| code(text) as u32 + 1));
-                Self::Categorical { codes: codes.collect(), levels }
+    /// Text, of which `spell` gives the level for each of the `cells`, or none if it is missing. It is asked once
+    /// for equal cells.
+    pub fn of_levels<T: Copy + Eq + Hash>(cells: impl Iterator<Item = T>, spell: impl Fn(T) -> Option<String>) -> Self {
+        let (mut levels, mut known) = (Levels::default(), FxHashMap::default());
+        let mut new_code = |cell: T| spell(cell).map_or(MISSING, |level| levels.insert_full(level).0 as u32 + 1);
+        let codes = cells.map(|cell| *known.entry(cell).or_insert_with(|| new_code(cell))).collect();
+        Self::Categorical { codes, levels }
+    }
+
+    /// The given rows, and the levels that they hold.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Numeric(numbers) => Self::Numeric(rows.iter().map(|row| numbers[*row]).collect()),
+            Self::Categorical { codes, levels } => {
+                Self::of_levels(rows.iter().map(|row| codes[*row]), |code| level(levels, code).cloned())
             }
         }
     }
 
-    /// A new table's column, read the way this one was.
-    pub fn conform(&self, column: &Column) -> Result<Self> {
-        match (self, &column.cells) {
-            (Self::Numeric(_), Cells::Numbers(numbers)) => {
-                Ok(Self::Numeric(numbers.iter().copied().map(finite_or_nan).collect()))
-            }
-            (Self::Numeric(_), Cells::Text(texts)) => {
-                let parse = |text: &String| {
-                    let name = &column.name;
-                    let refusal = |_| Error::input(format!("column `{name}` must hold numbers, and holds `{text}`"));
-                    text.trim().parse().map(finite_or_nan).map_err(refusal)
-                };
-                Ok(Self::Numeric(texts.iter().map(|text| text.as_ref().map_or(Ok(f64::NAN), parse)).try_collect()?))
-            }
-            (Self::Categorical { levels, .. }, cells) => {
-                Ok(Self::Categorical { codes: codes_among(levels, cells), levels: Levels::default() })
-            }
+    /// The same with each number as a level.
+    pub fn as_levels(&self) -> Self {
+        let Self::Numeric(numbers) = self else { return self.clone() };
+        let spell = |bits| Some(f64::from_bits(bits) + 0.0).filter(|number| !number.is_nan()).map(|n| n.to_string());
+        Self::of_levels(numbers.iter().copied().map(f64::to_bits), spell)
+    }
+
+    /// The same with each level as the number at its position in `numbers`.
+    pub fn as_numbers(&self, numbers: &[f64]) -> Self {
+        let Self::Categorical { codes, .. } = self else { return self.clone() };
+        let number = |code: u32| if code == MISSING { f64::NAN } else { numbers[code as usize - 1] };
+        Self::Numeric(codes.iter().copied().map(number).collect())
+    }
+
+    /// The same without some levels, whose cells become missing.
+    pub fn without_levels(&self, is_unwanted: impl Fn(&str) -> bool) -> Self {
+        let Self::Categorical { codes, levels } = self else { return self.clone() };
+        Self::of_levels(codes.iter().copied(), |code| level(levels, code).filter(|level| !is_unwanted(level)).cloned())
+    }
+
+    pub fn height(&self) -> usize {
+        match self {
+            Self::Numeric(numbers) => numbers.len(),
+            Self::Categorical { codes, .. } => codes.len(),
         }
     }
 
@@ -91,60 +77,41 @@ impl Feature {
         if let Self::Numeric(numbers) = self { numbers } else { &[] }
     }
 
-    pub fn is_constant(&self) -> bool {
+    /// Empty for numbers.
+    pub fn levels(&self) -> impl Iterator<Item = &str> + Clone {
+        let levels = if let Self::Categorical { levels, .. } = self { Some(levels) } else { None };
+        levels.into_iter().flatten().map(String::as_str)
+    }
+
+    pub fn is_present(&self, row: usize) -> bool {
         match self {
-            Self::Numeric(numbers) => numbers.iter().map(|number| number.to_bits()).all_equal(),
-            Self::Categorical { codes, .. } => codes.iter().all_equal(),
+            Self::Numeric(numbers) => !numbers[row].is_nan(),
+            Self::Categorical { codes, .. } => codes[row] != MISSING,
         }
     }
 
-    /// Text that hardly ever repeats, distinct whole numbers under a name such as `id`, or the row's number.
-    pub fn is_identifier(&self, name: &str) -> bool {
-        const FEWEST_ROWS: usize = 10;
-        const LONGEST_SERIES: usize = 200;
+    /// A whole number that equal cells share, missing ones too. Numbers keep their order.
+    #[inline]
+    pub fn key(&self, row: usize) -> i64 {
         match self {
-            Self::Categorical { codes, levels } => {
-                let present = codes.iter().filter(|code| **code != MISSING).count();
-                present >= FEWEST_ROWS && levels.len() * 100 > present * 95
-            }
+            Self::Numeric(numbers) if numbers[row].is_nan() => i64::MAX,
             Self::Numeric(numbers) => {
-                let mut seen = FxHashSet::default();
-                let distinct = numbers.iter().all(|number| number.fract() == 0.0 && seen.insert(number.to_bits()));
-                // A short run that starts elsewhere is more likely a measure, such as the year.
-                let is_numbering = numbers[0] <= 1.0 || numbers.len() > LONGEST_SERIES;
-                let counts_rows = || numbers.iter().tuple_windows().all(|(before, after)| after - before == 1.0);
-                distinct && numbers.len() >= FEWEST_ROWS && (names_a_key(name) || is_numbering && counts_rows())
+                let size = numbers[row].abs().to_bits().cast_signed();
+                if numbers[row] < 0.0 { -size } else { size }
             }
+            Self::Categorical { codes, .. } => codes[row].into(),
         }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = i64> {
+        (0..self.height()).map(|row| self.key(row))
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.keys().all_equal()
     }
 }
 
-fn finite_or_nan(number: f64) -> f64 {
-    if number.is_finite() { number + 0.0 } else { f64::NAN }
-}
-
-fn codes_among(levels: &Levels, cells: &Cells) -> Vec<u32> {
-    let code = |level: Option<usize>| level.unwrap_or(levels.len()) as u32 + 1;
-    match cells {
-        Cells::Text(texts) => {
-            texts.iter().map(|text| text.as_ref().map_or(MISSING, |text| code(levels.get_index_of(text)))).collect()
-        }
-        // A few new rows may hold only those levels that look like numbers, such as "01" of "01", "2B".
-        Cells::Numbers(numbers) => {
-            let numeric = |(at, level): (usize, &String)| Some((level.parse::<f64>().ok()?.to_bits(), at));
-            let known: rustc_hash::FxHashMap<u64, usize> = levels.iter().enumerate().filter_map(numeric).collect();
-            let find = |number: &f64| code(known.get(&number.to_bits()).copied());
-            numbers.iter().map(|number| if number.is_finite() { find(number) } else { MISSING }).collect()
-        }
-    }
-}
-
-fn names_a_key(name: &str) -> bool {
-    let lower = name.to_lowercase();
-    let last_word = lower.rsplit(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
-    ["id", "index", "key", "rowid", "uid"].contains(&last_word)
-        || name.ends_with("Id")
-        || (name.ends_with("ID") && name.contains(char::is_lowercase))
-        || lower.is_empty()
-        || lower.starts_with("unnamed")
+fn level(levels: &Levels, code: u32) -> Option<&String> {
+    levels.get_index(code.checked_sub(1)? as usize)
 }

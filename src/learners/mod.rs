@@ -15,6 +15,7 @@ pub mod mlp;
 mod panels;
 mod probability;
 mod sample;
+pub mod screening;
 mod settings;
 mod simd;
 pub mod split;
@@ -27,9 +28,9 @@ use std::fmt;
 
 pub use dataset::{Dataset, Target, Task};
 pub use encoding::{Encoding, Scaling};
-pub use features::{Cells, Column};
+pub use features::{Column, Feature, Levels, MISSING};
 pub use matrix::Matrix;
-pub use sample::{ClassWeight, Rows, Sample};
+pub use sample::{ClassWeight, Rows, Sample, evenly_spaced};
 pub use settings::Reader;
 
 use crate::error::{Error, Result};
@@ -40,7 +41,6 @@ use crate::space::{Settings, Value};
 pub struct Stop<'a>(pub &'a dyn Fn() -> bool);
 
 impl Stop<'_> {
-    #[cfg(test)]
     pub const NEVER: Stop<'static> = Stop(&|| false);
 
     /// Fails with `Error::interrupted` once the work should end.
@@ -59,6 +59,20 @@ pub trait Model: Send + Sync {
     fn parameters(&self) -> Option<usize> {
         None
     }
+
+    /// Whether the fit reached its optimum before `max_iter`, if it seeks one step by step.
+    fn has_converged(&self) -> Option<bool> {
+        None
+    }
+}
+
+/// A fit that the user has not capped must converge, or its score would be that of a model that nobody asked for.
+fn check_convergence(has_converged: bool, max_iter: Option<usize>) -> Result<()> {
+    if has_converged || max_iter.is_some() {
+        return Ok(());
+    }
+    Err(Error::failed("the fit did not converge")
+        .help("scale the features, strengthen the penalty, or set `max_iter` to accept a fit that stops early"))
 }
 
 /// A learner with valid settings.

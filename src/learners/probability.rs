@@ -1,6 +1,6 @@
 //! From scores to the probabilities of classes.
 
-use super::{Matrix, Model, Rows, Stop};
+use super::{Matrix, Model, Rows, Sample, Stop, evenly_spaced};
 use crate::error::Result;
 
 pub fn sigmoid(log_odds: f64) -> f64 {
@@ -42,9 +42,13 @@ pub struct Tempered<M> {
 }
 
 impl<M: Model> Tempered<M> {
-    /// The factor, up to `steepest`, under which `labels` are likeliest given their rows' `scores`.
-    pub fn fit(scorer: M, scores: &Matrix<f64>, labels: &[u32], steepest: f64) -> Self {
+    /// The factor, up to `steepest`, under which the `labels` of the training rows are likeliest.
+    pub fn fit(scorer: M, sample: &Sample, labels: &[u32], steepest: f64, stop: Stop) -> Result<Self> {
+        const ENOUGH_ROWS: usize = 300;
         const HALVINGS: usize = 8;
+        let rows = evenly_spaced(labels.len(), ENOUGH_ROWS);
+        let labels: Vec<u32> = rows.iter().map(|row| labels[*row]).collect();
+        let scores = scorer.predict(&sample.training_part(rows), stop)?;
         let slope_of_loss = |factor: f64| -> f64 {
             let shares = from_logits(scaled(scores.clone(), factor));
             // A single column of scores belongs to the second class.
@@ -53,14 +57,14 @@ impl<M: Model> Tempered<M> {
                 let error = |class: usize| shares[class] - f64::from(class == *label as usize);
                 scores.iter().zip(first..).map(|(score, class)| score * error(class)).sum()
             };
-            scores.rows().zip(shares.rows()).zip(labels).map(slope).sum()
+            scores.rows().zip(shares.rows()).zip(&labels).map(slope).sum()
         };
         let (mut low, mut high) = (steepest / 100.0, steepest);
         for _ in 0..HALVINGS {
             let middle = (low * high).sqrt();
             *(if slope_of_loss(middle) > 0.0 { &mut high } else { &mut low }) = middle;
         }
-        Self { scorer, factor: (low * high).sqrt() }
+        Ok(Self { scorer, factor: (low * high).sqrt() })
     }
 }
 
@@ -68,18 +72,15 @@ impl<M: Model> Model for Tempered<M> {
     fn predict(&self, rows: &Rows, stop: Stop) -> Result<Matrix<f64>> {
         Ok(from_logits(scaled(self.scorer.predict(rows, stop)?, self.factor)))
     }
+
+    fn has_converged(&self) -> Option<bool> {
+        self.scorer.has_converged()
+    }
 }
 
 fn scaled(mut scores: Matrix<f64>, factor: f64) -> Matrix<f64> {
     scores.cells_mut().iter_mut().for_each(|score| *score *= factor);
     scores
-}
-
-/// The positions of the training rows that a `Tempered` model is fitted on: enough for one number.
-pub fn calibration_rows(height: usize) -> Vec<usize> {
-    const MOST_ROWS: usize = 300;
-    let count = height.min(MOST_ROWS);
-    (0..count).map(|at| at * height / count).collect()
 }
 
 /// A model of the classes that its training rows hold. The others get probability 0.
@@ -96,9 +97,6 @@ impl Model for OfSeenClasses {
             Some(model) => model.predict(rows, stop)?,
             None => Matrix::from_cells(vec![1.0; rows.height()], 1),
         };
-        if of_seen.width() == self.classes {
-            return Ok(of_seen);
-        }
         let mut shares = Matrix::zeros(rows.height(), self.classes);
         for (all, of_seen) in shares.rows_mut().zip(of_seen.rows()) {
             self.seen.iter().zip(of_seen).for_each(|(class, share)| all[*class] = *share);
@@ -108,5 +106,9 @@ impl Model for OfSeenClasses {
 
     fn parameters(&self) -> Option<usize> {
         self.model.as_ref()?.parameters()
+    }
+
+    fn has_converged(&self) -> Option<bool> {
+        self.model.as_ref()?.has_converged()
     }
 }

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::encoding::{Encoder, Form};
-use super::features::{Column, Feature};
+use super::encoding::{Encoder, Form, Summary};
+use super::features::Feature;
 use super::{Dataset, Encoding, Matrix, Reader, Stop, Target, Task};
 use crate::error::{Error, Result};
 
@@ -85,10 +85,15 @@ impl Sample {
         Rows { features, indices, positions: None, encoder, shared: Mutex::default() }
     }
 
-    /// All rows of a new table. It may have further columns, and unseen levels.
-    pub fn new_rows(&self, columns: &[Column]) -> Result<Rows> {
-        let (features, height) = self.dataset.conform(columns)?;
-        Ok(Rows { features, ..self.rows((0..height).collect()) })
+    /// All rows of a new table, whose features have the order, the types and the codes of the data set's.
+    pub fn new_rows(&self, features: Arc<[Feature]>) -> Rows {
+        let all = (0..features[0].height()).collect();
+        Rows { features, ..self.rows(all) }
+    }
+
+    /// What the training rows say of a feature, if it is numeric.
+    pub(super) fn summary(&self, feature: usize) -> Option<&Summary> {
+        self.training.encoder.summary(feature)
     }
 
     /// The weight of each training row. They average 1, and are all 1 in regression.
@@ -127,18 +132,19 @@ impl Rows {
 
     /// The features as finite numbers, in single precision.
     pub fn matrix(&self, encoding: Encoding) -> Arc<Matrix<f32>> {
-        self.shared(Form::Filled(encoding), || self.encoder.encode(self, Form::Filled(encoding), single))
+        self.shared(Form::Filled(encoding), || self.encoder.matrix(self, Form::Filled(encoding)))
     }
 
-    /// The same in double precision.
-    pub(super) fn precise_matrix(&self, encoding: Encoding) -> Arc<Matrix<f64>> {
-        self.shared(encoding, || self.encoder.encode(self, Form::Filled(encoding), |number| number))
+    /// The same in double precision, a block of rows at a time, and made anew on each call. A block holds a row
+    /// for each column.
+    pub(super) fn precise_blocks(&self, encoding: Encoding) -> impl Iterator<Item = Matrix<f64>> {
+        self.encoder.blocks(self, Form::Filled(encoding))
     }
 
     /// The features for trees: in their order but not their units, and NaN where a number is missing.
     pub(super) fn ordinal_matrix(&self, missing_as_level: bool) -> Arc<Matrix<f32>> {
         let form = Form::Ordinal { missing_as_level };
-        self.shared(form, || self.encoder.encode(self, form, single))
+        self.shared(form, || self.encoder.matrix(self, form))
     }
 
     /// What `make` gives, made once for each type and key. Other threads that want it wait.
@@ -182,6 +188,8 @@ impl Rows {
     }
 }
 
-fn single(number: f64) -> f32 {
-    (number as f32).clamp(f32::MIN, f32::MAX)
+/// Up to `most` positions among `height` rows.
+pub fn evenly_spaced(height: usize, most: usize) -> Vec<usize> {
+    let count = height.min(most);
+    (0..count).map(|at| at * height / count).collect()
 }

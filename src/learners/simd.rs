@@ -19,6 +19,22 @@ pub fn map<T: Copy>(numbers: &mut [T], function: impl Fn(T) -> T) {
     );
 }
 
+/// Copies the numbers at `rows`, which are about in order.
+pub fn gather(numbers: &[f64], rows: &[usize], gathered: &mut [f64]) {
+    const NUMBERS_A_LINE: usize = 8;
+    if let Some(span) = rows.first().zip(rows.last()).and_then(|(first, last)| numbers.get(*first..*last)) {
+        fetch(span.iter().step_by(NUMBERS_A_LINE).take(rows.len()).map(|number| number.to_bits()));
+    }
+    gathered.iter_mut().zip(rows).for_each(|(cell, row)| *cell = numbers[*row]);
+}
+
+/// Reads a cell of each cache line that is about to be used. So tight a loop overlaps many more waits for memory
+/// than the work itself would.
+#[inline(always)]
+pub fn fetch(cells: impl Iterator<Item = u64>) {
+    std::hint::black_box(cells.fold(0, |all, bits| all | bits));
+}
+
 /// e^x for x within ±30, and its bound beyond. Unlike the library's, it has no branch or call, so it vectorises:
 /// e^x = 2^n e^r with |r| ≤ ln(2) / 2, and e^r comes from its Taylor series.
 #[inline(always)]
@@ -31,6 +47,26 @@ pub fn exp(exponent: f32) -> f32 {
     let tail = 1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0 + rest * (1.0 / 720.0)));
     let series = 1.0 + rest * (1.0 + rest * (0.5 + rest * tail));
     series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
+}
+
+/// The same in double precision, for x within ±700.
+#[inline(always)]
+pub fn precise_exp(exponent: f64) -> f64 {
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    const TERMS: u8 = 13;
+    let exponent = exponent.clamp(-700.0, 700.0);
+    let shifted = exponent * std::f64::consts::LOG2_E + ROUNDER;
+    let rest = exponent - (shifted - ROUNDER) * std::f64::consts::LN_2;
+    let series = (1..TERMS).rev().fold(1.0, |tail, power| 1.0 + tail * (rest * f64::from(power).recip()));
+    series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
+}
+
+/// ln(1 + x) for x from 0 to 1, likewise: it is 2 artanh(x / (2 + x)), whose series has the odd powers.
+#[inline(always)]
+pub fn ln_1p(number: f64) -> f64 {
+    const TERMS: u8 = 16;
+    let ratio = number / (2.0 + number);
+    2.0 * ratio * (0..TERMS).rev().fold(0.0, |tail, term| f64::from(2 * term + 1).recip() + tail * (ratio * ratio))
 }
 
 const LANES: usize = 16;
@@ -89,6 +125,16 @@ mod tests {
             assert!((exp(exponent) / exponent.exp() - 1.0).abs() < 2e-6, "at {exponent}");
         }
         assert!(exp(f32::NAN).is_nan());
+    }
+
+    #[test]
+    fn the_precise_functions_agree_with_the_library() {
+        for share in (1..=1000).map(|step| f64::from(step) / 1000.0) {
+            assert!((ln_1p(share) / share.ln_1p() - 1.0).abs() < 1e-15, "at {share}");
+            for (exponent, tolerance) in [(-share, 1e-15), (1400.0 * share - 700.0, 2e-13)] {
+                assert!((precise_exp(exponent) / exponent.exp() - 1.0).abs() < tolerance, "at {exponent}");
+            }
+        }
     }
 
     proptest! {

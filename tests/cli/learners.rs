@@ -49,7 +49,7 @@ fn a_messy_table_becomes_a_confirmed_model_that_scores_new_rows() {
         sandbox.write("orders.csv", orders());
         sandbox.succeeds(&format!("init --data orders.csv --target {target}"));
         let text = sandbox.read("study.toml");
-        for part in ["Left out as constant: `currency`", "lack of a target: 1", "# time = \"date\""] {
+        for part in ["Left out as constant: `currency`", "lack of a target: 1", "before scored rows in `date`"] {
             assert!(text.contains(part), "no {part} in\n{text}");
         }
         // Smaller models keep the test quick.
@@ -159,11 +159,138 @@ fn stray_text_among_numbers_is_missing() {
     let sandbox = study("learner = 'linear'", "target = 'cost'");
     sandbox.write("orders.csv", orders().replace("2025,37,", "2025,see note,").replace(",yes,224", ",yes,pending"));
     let run = sandbox.succeeds("run study.toml");
-    for note in ["Regression of `cost`", "counts as missing in `size`, `cost`", "lack of a target: 2"] {
+    for note in ["Regression of `cost`", "counts as missing in `cost`, `size`", "lack of a target: 2"] {
         assert!(run.stderr.contains(note), "{}", run.stderr);
     }
     sandbox.write("new.csv", "date,size,region,weight,late\n1/1/2025,lost,north,1,no\n");
     assert_eq!(rows(&sandbox.succeeds("predict study.toml new.csv").stdout).len(), 1);
+}
+
+/// A number from 0 to 1 that follows no rule.
+fn luck(row: usize, column: usize) -> f64 {
+    (((row * row + 7919 * column) as f64).sin() * 1000.0).rem_euclid(1.0)
+}
+
+fn coin(row: usize) -> &'static str {
+    if luck(row, 0) < 0.5 { "heads" } else { "tails" }
+}
+
+fn study_of(header: &str, line: impl Fn(usize) -> String, factors: &str, trial: &str) -> Sandbox {
+    let sandbox = study(factors, &format!("target = 'y'\n{trial}"));
+    sandbox.write("orders.csv", format!("{header}\n{}\n", (0..300).map(line).join("\n")));
+    sandbox
+}
+
+fn best_mean(sandbox: &Sandbox) -> f64 {
+    sandbox.json("run study.toml")["configurations"][0]["mean"].as_f64().unwrap()
+}
+
+/// In each table the target is a toss of a coin, so an error far below a half can only come from a leak.
+#[test]
+fn no_leak_flatters_a_score_unless_its_column_is_kept() {
+    type Line = fn(usize) -> String;
+    let leaks: [(&str, Line, &str); 5] = [
+        ("row", |row| format!("{row},{},{},{}", luck(row / 5, 1), luck(row / 5, 2), coin(row / 5)), "copy another"),
+        (
+            "patient",
+            |row| format!("{},{},{},{}", row / 6, luck(row / 6, 1), luck(row, 2), coin(row / 6)),
+            "of one `patient`",
+        ),
+        (
+            "date",
+            |row| format!("{}-03-14,{},{},{}", 1960 + row / 6, luck(row / 6, 1), luck(row, 2), coin(row / 6)),
+            "before scored rows in `date`",
+        ),
+        (
+            "paid",
+            |row| format!("{},{},{},{}", coin(row) == "heads", luck(row, 1), luck(row, 2), coin(row)),
+            "giving the target away: `paid`",
+        ),
+        (
+            "LoanNumber",
+            |row| {
+                format!(
+                    "{},{},{},{}",
+                    row * 3 + 1000 * coin(row).as_bytes()[0] as usize,
+                    luck(row, 1),
+                    luck(row, 2),
+                    coin(row)
+                )
+            },
+            "identifier: `LoanNumber`",
+        ),
+    ];
+    for (name, line, note) in leaks {
+        let study = |trial: &str| study_of(&format!("{name},a,b,y"), line, "learner = 'tree'", trial);
+        let (guarded, kept) = (study(""), study(&format!("keep = '{name}'")));
+        let run = guarded.succeeds("run study.toml");
+        assert!(run.stderr.contains(note), "{}", run.stderr);
+        let errors = (best_mean(&guarded), best_mean(&kept));
+        assert!(errors.0 > 0.35 && errors.1 < 0.15, "{name}: {errors:?}");
+    }
+}
+
+#[test]
+fn a_split_follows_group_and_time_together() {
+    let line = |row: usize| format!("{},{},{},{}", row % 50, row / 50, luck(row % 50, 1), coin(row % 50));
+    let error = |trial| best_mean(&study_of("site,wave,a,y", line, "learner = 'tree'", trial));
+    assert!(error("time = 'wave'") < 0.05 && error("time = 'wave'\ngroup = 'site'") > 0.3);
+}
+
+#[test]
+fn an_unknown_class_is_a_missing_target() {
+    let line = |row: usize| format!("{},{}", luck(row, 1), ["+", "-", "?", "+", "-", "NA"][row % 6]);
+    let run = study_of("a,y", line, "learner = 'bayes'", "").succeeds("run study.toml");
+    for note in ["into `+`, `-` (`+` is positive), from 200 rows", "lack of a target: 100"] {
+        assert!(run.stderr.contains(note), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn new_rows_are_read_as_the_study_read_its_own() {
+    let line = |row: usize| {
+        let (day, store, region) = (row * 11 % 28 + 1, row % 3, ["north", "south"][row % 2]);
+        format!("3/{day}/1990,{store},{region},{}", day + [0, 500, 100][store] + 1000 * (row % 2))
+    };
+    let sandbox = study_of("born,store_id,region,y", line, "learner = 'linear'", "");
+    sandbox.succeeds("run study.toml");
+    sandbox.write("new.csv", "REGION,Store ID,born\nSOUTH,1,4/2/1990\nnorth,2,1990-03-05\nwest,2,\n");
+    let scored = sandbox.succeeds("predict study.toml new.csv");
+    let predictions = rows(&scored.stdout).iter().map(|row| number(row, "prediction").round()).collect_vec();
+    assert_eq!(predictions[..2], [1533.0, 105.0]);
+    assert!(scored.stderr.contains("In 1 row, `region` has a level that the study's data lacks, such as `west`"));
+    for (new, cause) in [
+        ("region,store_id,born\nnorth,1,soon\n", "must hold dates"),
+        ("region,store_id,born\nnorth,1,32000\n", "must hold dates"),
+        ("area,store_id,born\nnorth,1,3/1/1990\n", "is it among `area`?"),
+    ] {
+        sandbox.write("new.csv", new);
+        sandbox.fails("predict study.toml new.csv", 2, cause);
+    }
+}
+
+#[test]
+fn a_trial_records_whether_its_fit_converged() {
+    let sandbox = study("learner = 'logistic'\nmax_iter = [1, 500]", "target = 'late'");
+    sandbox.succeeds("run study.toml");
+    assert!(trials(&sandbox).iter().all(|trial| (number(trial, "converged") == 1.0) == (trial["max_iter"] == "500")));
+}
+
+#[test]
+fn a_baseline_may_set_what_the_study_does_not_vary() {
+    let factors = "learner = ['tree', 'boosting']\nmax_depth = { levels = [2, 3], when = 'learner == \"boosting\"' }";
+    let baseline_mean = |setting: &str| {
+        let sandbox = study(factors, &format!("target = 'cost'\n[baseline]\nlearner = 'tree'\n{setting}"));
+        let analysis = sandbox.json("run study.toml");
+        assert_eq!(sandbox.json("analyze study.toml")["baseline"], analysis["baseline"]);
+        analysis["baseline"]["mean"].as_f64().unwrap()
+    };
+    let at_defaults = baseline_mean("");
+    assert!(
+        ["min_samples_leaf = 30", "max_depth = 1"].into_iter().all(|stump| baseline_mean(stump) > 2.0 * at_defaults)
+    );
+    let mistyped = study(factors, "target = 'cost'\n[baseline]\nlearner = 'tree'\nmin_sample_leaf = 3");
+    mistyped.fails("run study.toml", 2, "did you mean `min_samples_leaf`?");
 }
 
 #[test]

@@ -4,11 +4,10 @@ use itertools::Itertools;
 use statrs::statistics::Statistics;
 
 use crate::error::{Error, Result};
-use crate::executor::builtin::{Data, times};
-use crate::learners::{Dataset, Target};
-use crate::study::quoted;
-use crate::study::{LearnerSpec, Names};
-use crate::table::{Cells, Table};
+use crate::executor::builtin::Data;
+use crate::learners::{Dataset, Target, Task};
+use crate::study::{LearnerSpec, Names, quoted};
+use crate::table::Table;
 
 /// Up to this many rows, the learners whose time grows with the square of the rows take part.
 const MOST_ROWS_FOR_PAIRS: usize = 10_000;
@@ -22,7 +21,7 @@ type Candidate = (&'static str, Vec<(&'static str, String)>);
 /// The text of a study in which the learner is a factor, and each learner's settings depend on it.
 pub fn study_for(table: &Table, data_path_as_written: &str, target: &str) -> Result<String> {
     let target = &table.column(target)?.name;
-    let data = Data::new(table, &LearnerSpec { target: Names::One(target.clone()), ..LearnerSpec::default() })?;
+    let data = Data::new(table.clone(), &LearnerSpec { target: Names::One(target.clone()), ..LearnerSpec::default() })?;
     let (dataset, rows) = (&*data.dataset, data.dataset.height());
     if rows < FEWEST_ROWS {
         return Err(Error::input(format!("only {rows} rows have a target, and tuning needs at least {FEWEST_ROWS}")));
@@ -30,7 +29,7 @@ pub fn study_for(table: &Table, data_path_as_written: &str, target: &str) -> Res
     let summary = data.summary().iter().map(|line| format!("# {line}")).join("\n");
     let factors = factors(&candidates(dataset));
     let (path, target) = (quoted(data_path_as_written), quoted(target));
-    let options = trial_options(table, dataset).join("\n");
+    let options = trial_options(dataset).join("\n");
     let goal = goal(dataset.target());
     let budget = if rows > MOST_ROWS_FOR_PAIRS { 120 } else { 300 };
     Ok(format!(
@@ -76,16 +75,16 @@ fn candidates(dataset: &Dataset) -> Vec<Candidate> {
         ("learning_rate", log("0.02", "0.3")),
         ("max_depth", "min = 2, max = 8".into()),
     ];
-    let network =
+    let mut network =
         vec![("hidden", log("8", "128")), ("learning_rate", log("3e-4", "3e-2")), ("alpha", log("1e-4", "10.0"))];
-    let mut candidates = vec![linear, ("forest", forest), ("boosting", boosting), ("mlp", network)];
+    let mut of_pairs = Vec::new();
     if dataset.height() > MOST_ROWS_FOR_PAIRS {
-        candidates[3].1.push(("early_stopping", "levels = [true]".into()));
+        network.push(("early_stopping", "levels = [true]".into()));
     } else {
         let most_neighbours = (dataset.height() / 4).clamp(2, 50).to_string();
-        candidates.extend([("svm", svm), ("knn", vec![("n_neighbors", log("1", &most_neighbours))])]);
+        of_pairs.extend([("svm", svm), ("knn", vec![("n_neighbors", log("1", &most_neighbours))])]);
     }
-    candidates
+    [vec![linear, ("forest", forest), ("boosting", boosting), ("mlp", network)], of_pairs].concat()
 }
 
 fn factors(candidates: &[Candidate]) -> String {
@@ -99,23 +98,20 @@ fn factors(candidates: &[Candidate]) -> String {
 }
 
 /// The further keys of `[trial]`. Those that only the user can decide on are comments.
-fn trial_options(table: &Table, dataset: &Dataset) -> Vec<String> {
+fn trial_options(dataset: &Dataset) -> Vec<String> {
     let switch = if dataset.height() >= FEWEST_ROWS_FOR_HOLDOUT { "" } else { "# " };
     let mut lines = vec![format!("{switch}holdout = 0.2  # rows that only the final confirmation sees")];
-    if matches!(dataset.target(), Target::Classes { names, .. } if names.len() > 2 && names.iter().all(|name| name.parse::<f64>().is_ok()))
-    {
+    let are_numbers = dataset.target().names().iter().all(|name| name.parse::<f64>().is_ok());
+    if dataset.task() == Task::Multiclass && are_numbers {
         lines.push("# task = \"regression\"  # if the target's numbers are quantities, not classes".into());
     }
-    let texts =
-        table.columns.iter().filter(|column| matches!(&column.cells, Cells::Levels { levels, .. } if levels.len() > 2));
-    if let Some(dates) = texts.into_iter().find(|column| times(column, dataset.source_rows()).is_ok()) {
-        lines.push(format!(
-            "# time = {}  # if the model is to predict the future: train on earlier rows only",
-            quoted(&dates.name)
-        ));
-    }
-    lines.push("# group = \"customer\"  # if several rows belong together: keep them on one side of each split".into());
-    lines.push("# ignore = [\"note\"]  # columns that are not known when a prediction is needed".into());
+    let hints = [
+        "# time = \"date\"  # if the model is to predict the future: train on earlier rows only",
+        "# group = \"customer\"  # if several rows belong together: keep them on one side of each split",
+        "# ignore = [\"note\"]  # columns that are not known when a prediction is needed",
+        "# keep = [\"date\"]  # columns to learn from as they are, whatever the first lines of this file make of them",
+    ];
+    lines.extend(hints.map(String::from));
     lines
 }
 

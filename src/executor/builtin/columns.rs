@@ -1,81 +1,75 @@
-//! A table's columns as features, groups and times.
+//! A table's columns as features, and the text in them that stands for numbers.
 
 use itertools::Itertools;
 
-use crate::error::{Error, Result};
-use crate::learners::split::read_times;
-use crate::learners::{Cells, Column};
-use crate::space::Value;
-use crate::table;
+use crate::error::Result;
+use crate::learners::split::DateStyle;
+use crate::learners::{Column, Feature};
+use crate::table::{self, is_missing};
 
-/// With `drop_text`, what is not a number is missing.
-pub fn learner_column(column: &table::Column, drop_text: bool) -> Column {
-    let cells = match &column.cells {
-        table::Cells::Numbers { values, .. } => Cells::Numbers(values.clone()),
-        table::Cells::Levels { codes, levels } if drop_text => {
-            let numbers = levels.iter().map(|level| number(level).unwrap_or(f64::NAN)).collect_vec();
-            Cells::Numbers(codes.iter().map(|code| numbers[*code as usize]).collect())
-        }
-        table::Cells::Levels { codes, levels } => {
-            let texts = levels.iter().map(|level| (!level.is_absent()).then(|| level.to_string())).collect_vec();
-            Cells::Text(codes.iter().map(|code| texts[*code as usize].clone()).collect())
-        }
+pub fn learner_column(table::Column { name, cells }: table::Column) -> Column {
+    let cells = match cells {
+        table::Cells::Numbers { values, .. } => Feature::Numeric(values),
+        table::Cells::Levels { codes, levels } => Feature::of_levels(codes.into_iter(), |code| {
+            Some(&levels[code as usize]).filter(|level| !level.is_absent()).map(ToString::to_string)
+        }),
     };
-    Column { name: column.name.clone(), cells }
+    Column { name, cells }
 }
 
-/// One of a few stray texts, such as "unknown", in a column of many different numbers.
-pub fn stray_text(column: &table::Column) -> Option<&Value> {
-    const NUMBERS_PER_STRAY: usize = 20;
-    let table::Cells::Levels { levels, .. } = &column.cells else { return None };
-    let present = levels.iter().filter(|level| !level.is_absent());
-    let (numbers, texts): (Vec<_>, Vec<_>) = present.partition(|level| number(level).is_some());
-    texts.first().copied().filter(|_| numbers.len() >= NUMBERS_PER_STRAY * texts.len())
+/// How a column of text is read as numbers.
+#[derive(Clone, Debug)]
+pub enum Reading {
+    /// Among many different numbers are a few texts, such as this one, which count as missing.
+    StrayText(String),
+    Dates(DateStyle),
 }
 
-fn number(level: &Value) -> Option<f64> {
-    level.as_f64().or_else(|| level.as_str()?.parse().ok())
-}
-
-/// About how many columns of numbers it becomes.
-pub fn coded_width(column: &table::Column) -> usize {
-    const MOST_COLUMNS: usize = 64;
-    match &column.cells {
-        table::Cells::Numbers { .. } => 1,
-        table::Cells::Levels { levels, .. } => levels.len().min(MOST_COLUMNS),
-    }
-}
-
-/// Rows with no group form one, as they may belong together.
-pub fn groups(column: &table::Column, rows: &[usize]) -> Vec<i64> {
-    match &column.cells {
-        table::Cells::Numbers { values, .. } => rows.iter().map(|row| ordinal(values[*row])).collect(),
-        table::Cells::Levels { codes, .. } => rows.iter().map(|row| codes[*row].into()).collect(),
-    }
-}
-
-/// Numbers in the order of the rows' times.
-pub fn times(column: &table::Column, rows: &[usize]) -> Result<Vec<i64>> {
-    let empty = |row: &usize| Error::input(format!("row {} of the data has no time", row + 1));
-    match &column.cells {
-        table::Cells::Numbers { values, .. } => rows
-            .iter()
-            .map(|row| if values[*row].is_nan() { Err(empty(row)) } else { Ok(ordinal(values[*row])) })
-            .collect(),
-        table::Cells::Levels { codes, levels } => {
-            if let Some(row) = rows.iter().find(|row| levels[codes[**row] as usize].is_absent()) {
-                return Err(empty(row));
-            }
-            let used = rows.iter().map(|row| codes[*row]).sorted_unstable().dedup().collect_vec();
-            let texts = used.iter().map(|code| levels[*code as usize].to_string()).collect_vec();
-            let times = read_times(&texts.iter().map(String::as_str).collect_vec())?;
-            Ok(rows.iter().map(|row| times[used.partition_point(|code| *code < codes[*row])]).collect())
+impl Reading {
+    /// A level's number, which is NaN if it is missing, unless it cannot be read.
+    pub fn number(&self, level: &str) -> Option<f64> {
+        match self {
+            Self::StrayText(_) => Some(number(level).unwrap_or(f64::NAN)),
+            Self::Dates(_) if is_missing(level) => Some(f64::NAN),
+            Self::Dates(style) => style.read(level).map(|time| time as f64),
         }
     }
 }
 
-/// A whole number for each real one, in the same order.
-fn ordinal(number: f64) -> i64 {
-    let size = number.abs().to_bits() as i64;
-    if number < 0.0 { -size } else { size }
+pub fn number(level: &str) -> Option<f64> {
+    level.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Makes numbers of a column of many numbers and a few texts.
+pub fn mend(cells: &mut Feature) -> Option<Reading> {
+    const NUMBERS_PER_STRAY: usize = 20;
+    let numbers = cells.levels().map(|level| number(level).unwrap_or(f64::NAN)).collect_vec();
+    let strays = cells.levels().zip(&numbers).filter(|(_, number)| number.is_nan()).collect_vec();
+    let (example, _) = strays.first().filter(|_| numbers.len() - strays.len() >= NUMBERS_PER_STRAY * strays.len())?;
+    let reading = Reading::StrayText(example.to_string());
+    *cells = cells.as_numbers(&numbers);
+    Some(reading)
+}
+
+/// Makes numbers of a column of dates.
+pub fn read_dates(cells: &mut Feature) -> Result<Reading> {
+    let dates = cells.without_levels(is_missing);
+    let (style, times) = DateStyle::of(&dates.levels().collect_vec())?;
+    *cells = dates.as_numbers(&times.into_iter().map(|time| time as f64).collect_vec());
+    Ok(Reading::Dates(style))
+}
+
+/// Makes numbers of text that stands for them. A few dates are better off as levels.
+pub fn read_numbers(cells: &mut Feature) -> Option<Reading> {
+    const FEWEST_DATES: usize = 10;
+    let may_be_dates = cells.levels().count() >= FEWEST_DATES;
+    mend(cells).or_else(|| may_be_dates.then(|| read_dates(cells).ok())?)
+}
+
+/// Makes a class such as `NA` or `?` missing. Beside `+`, a `-` is a class.
+pub fn drop_unknown_classes(cells: &mut Feature) {
+    let has_plus = cells.levels().contains("+");
+    if cells.levels().any(is_missing) {
+        *cells = cells.without_levels(|level| is_missing(level) && !(has_plus && level == "-"));
+    }
 }

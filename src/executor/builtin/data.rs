@@ -2,116 +2,123 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::columns::{coded_width, groups, learner_column, stray_text, times};
+use super::columns::Reading;
+use super::roles::{Findings, Omission, Roles};
 use crate::error::{Error, Result};
 use crate::learners::metrics::Yardstick;
-use crate::learners::split::{Splitter, Ties};
+use crate::learners::split::Splitter;
 use crate::learners::{Dataset, Target, Task};
 use crate::space::Value;
-use crate::study::{LearnerSpec, TaskName};
-use crate::table::{self, Table};
+use crate::stats::plural;
+use crate::study::LearnerSpec;
+use crate::table::Table;
+use crate::text::harmless;
 
 pub struct Data {
     pub dataset: Arc<Dataset>,
-    pub splitter: Splitter,
-    pub yardstick: Yardstick,
-    /// About how many cells the features take once text is coded as numbers.
-    pub cells: usize,
-    /// The columns of numbers whose stray texts count as missing, each with one of those.
-    pub mended: IndexMap<String, Value>,
-    unlabelled: usize,
+    pub(super) splitter: Splitter,
+    pub(super) yardstick: Yardstick,
+    pub(super) findings: Findings,
 }
 
 impl Data {
     /// Errors point at a key of `[trial]`.
-    pub fn new(table: &Table, spec: &LearnerSpec) -> Result<Self> {
-        let find = |key: &str, names: &[String]| -> Result<Vec<&table::Column>> {
-            names.iter().map(|name| table.column(name).map_err(|error| error.at(key))).collect()
-        };
-        let targets = find("target", spec.target.as_slice())?;
-        let (group, time) = (find("group", spec.group.as_slice())?, find("time", spec.time.as_slice())?);
-        let withheld = [&targets[..], &group, &time, &find("ignore", spec.ignore.as_slice())?].concat();
-        let features = table.columns.iter().filter(|column| withheld.iter().all(|other| other.name != column.name));
-
-        let classify = spec.task.map(|task| task == TaskName::Classification);
-        let mendable = features.clone().chain(targets.iter().copied().filter(|_| classify != Some(true)));
-        let mended: IndexMap<_, _> =
-            mendable.filter_map(|column| Some((column.name.clone(), stray_text(column)?.clone()))).collect();
-        let convert = |column: &table::Column| learner_column(column, mended.contains_key(&column.name));
-        let targets = targets.into_iter().map(convert).collect_vec();
-        let dataset = Dataset::new(&features.clone().map(convert).collect_vec(), &targets, classify);
-        let dataset = dataset.and_then(check_classes_recur).map_err(|error| error.at("target"))?;
-        let rows = dataset.source_rows();
-        let ties = match (group.first(), time.first()) {
-            (Some(column), _) => Ties::Groups(groups(column, rows)),
-            (_, Some(column)) => {
-                let times =
-                    times(column, rows).map_err(|error| error.context(format_args!("column `{}`", column.name)));
-                Ties::Times(times.map_err(|error| error.at("time"))?)
-            }
-            _ => Ties::None,
-        };
+    pub fn new(table: Table, spec: &LearnerSpec) -> Result<Self> {
+        let Roles { features, target, ties, findings } = Roles::new(table, spec)?;
+        let dataset = Dataset::new(features, target);
         let strata = match dataset.target() {
             Target::Classes { labels, .. } => labels.clone(),
-            Target::Values { .. } => vec![0; rows.len()],
+            Target::Values { .. } => vec![0; dataset.height()],
         };
         let mut yardstick = Yardstick::of(dataset.target());
         if let Some(class) = &spec.positive {
             yardstick.positive = find_class(&dataset, class).map_err(|error| error.at("positive"))?;
         }
-        Ok(Self {
-            splitter: Splitter::new(strata, &ties, spec.holdout).map_err(|error| error.at("holdout"))?,
-            yardstick,
-            cells: rows.len() * features.map(coded_width).sum::<usize>(),
-            mended,
-            unlabelled: table.rows - rows.len(),
-            dataset: Arc::new(dataset),
-        })
+        let splitter = Splitter::new(strata, ties, spec.holdout).map_err(|error| error.at("holdout"))?;
+        Ok(Self { dataset: Arc::new(dataset), splitter, yardstick, findings })
     }
 
-    /// What is learned from what, and what was left out, a sentence each.
+    /// The columns that say which row is which.
+    pub fn identifiers(&self) -> impl Iterator<Item = &String> {
+        let Findings { omitted, group, time, .. } = &self.findings;
+        let identifiers = omitted.iter().filter(|(_, omission)| **omission == Omission::Identifier);
+        identifiers.map(|(name, _)| name).chain(group).chain(time).unique()
+    }
+
+    /// What is learned from what, what was left out, and how the rows are split, a sentence each.
     pub fn summary(&self) -> Vec<String> {
-        const MOST_LISTED: usize = 12;
-        let list = |names: Vec<&String>| {
-            let more = names.len().saturating_sub(MOST_LISTED);
-            let listed = names.iter().take(MOST_LISTED).map(|name| format!("`{}`", name.escape_debug()));
-            listed.chain((more > 0).then(|| format!("and {more} more"))).join(", ")
-        };
-        let (dataset, names) = (&self.dataset, list(self.dataset.target().names().iter().collect()));
-        let aim = if dataset.task() == Task::Regression { "Regression of" } else { "Classification into" };
-        let (rows, features) = (dataset.height(), dataset.feature_names().len());
-        let plural = if features == 1 { "" } else { "s" };
-        let mut lines = vec![format!("{aim} {names}, from {rows} rows and {features} column{plural}.")];
-        for (reason, dropped) in
-            dataset.dropped().iter().map(|(name, reason)| (reason, name)).into_group_map().into_iter().sorted()
+        let Findings { omitted, telling, group, time, copies, unlabelled, .. } = &self.findings;
+        let mut lines = vec![self.aim()];
+        for (omission, names) in
+            omitted.iter().map(|(name, omission)| (omission, name)).into_group_map().into_iter().sorted()
         {
-            lines.push(format!("Left out as {reason}: {}.", list(dropped)));
+            let reason = match omission {
+                Omission::Constant => "constant",
+                Omission::Identifier => "identifier",
+                Omission::Giveaway => "giving the target away",
+            };
+            lines.push(format!("Left out as {reason}: {}.", list(names)));
         }
-        if let Some(example) = self.mended.values().next() {
-            let (example, columns) = (example.to_string(), list(self.mended.keys().collect()));
-            lines.push(format!(
-                "Text among numbers, such as `{}`, counts as missing in {columns}.",
-                example.escape_debug()
-            ));
+        lines.extend(self.readings());
+        if *unlabelled > 0 {
+            lines.push(format!("Rows left out for lack of a target: {unlabelled}."));
         }
-        if self.unlabelled > 0 {
-            lines.push(format!("Rows left out for lack of a target: {}.", self.unlabelled));
+        if *copies > 0 {
+            lines.push(format!("Rows that copy another, and stay on its side of each split: {copies}."));
+        }
+        lines.extend(group.iter().map(|name| format!("Rows of one {} stay on one side of each split.", list([name]))));
+        lines.extend(time.iter().map(|name| format!("Training rows come before scored rows in {}.", list([name]))));
+        if !telling.is_empty() {
+            let advice = "Name under `ignore` what is not known when a prediction is needed";
+            lines.push(format!("One column is enough to tell the target: {}. {advice}.", list(telling)));
         }
         lines
     }
+
+    fn aim(&self) -> String {
+        let names = self.dataset.target().names();
+        let aim = match self.dataset.task() {
+            Task::Regression => format!("Regression of {}", list(names)),
+            Task::Multiclass => format!("Classification into {}", list(names)),
+            Task::Binary => {
+                format!("Classification into {} ({} is positive)", list(names), list([&names[self.yardstick.positive]]))
+            }
+        };
+        let (rows, columns) = (plural(self.dataset.height(), "row"), plural(self.dataset.features().len(), "column"));
+        format!("{aim}, from {rows} and {columns}.")
+    }
+
+    fn readings(&self) -> impl Iterator<Item = String> {
+        let is_used =
+            |name: &String| self.dataset.feature_names().iter().chain(self.dataset.target().names()).contains(name);
+        let (mut dates, mut mended, mut example) = (Vec::new(), Vec::new(), None);
+        for (name, reading) in self.findings.readings.iter().filter(|(name, _)| is_used(name)) {
+            match reading {
+                Reading::Dates(_) => dates.push(name),
+                Reading::StrayText(text) => {
+                    mended.push(name);
+                    example.get_or_insert(text);
+                }
+            }
+        }
+        let dates = (!dates.is_empty()).then(|| format!("Dates count as numbers in {}.", list(dates)));
+        let mended = example.map(|text| {
+            format!("Text among numbers, such as {}, counts as missing in {}.", list([text]), list(mended))
+        });
+        dates.into_iter().chain(mended)
+    }
 }
 
-fn check_classes_recur(dataset: Dataset) -> Result<Dataset> {
-    const FEW_CLASSES: usize = 10;
-    let (classes, rows) = (dataset.target().names().len(), dataset.height());
-    if dataset.task() == Task::Multiclass && classes > FEW_CLASSES.max(rows / 2) {
-        return Err(Error::input(format!("the target has {classes} classes in {rows} rows, too many to learn"))
-            .help("if it is a quantity, leave only numbers in its cells"));
+fn list<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    const MOST_LISTED: usize = 12;
+    let mut names = names.into_iter();
+    let listed = names.by_ref().take(MOST_LISTED).map(|name| format!("`{}`", harmless(name))).join(", ");
+    match names.count() {
+        0 => listed,
+        more => format!("{listed}, and {more} more"),
     }
-    Ok(dataset)
 }
 
 fn find_class(dataset: &Dataset, class: &Value) -> Result<usize> {

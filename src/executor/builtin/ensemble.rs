@@ -1,38 +1,26 @@
 //! Predictions for new rows, by the mean of one configuration's models.
 
-use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::columns::learner_column;
 use super::partitions::Partition;
-use super::{Builtin, scoring};
+use super::{Builtin, NewRows, scoring};
 use crate::error::Result;
-use crate::learners::{Column, Dataset, Matrix, Stop};
+use crate::learners::{Matrix, Stop};
 use crate::space::Value;
 use crate::study::Point;
-use crate::table::Table;
 
 impl Builtin {
-    pub fn dataset(&self) -> &Dataset {
-        &self.data.dataset
-    }
-
     /// Fits the configuration again at each point, which gives the very models that its trials scored.
-    pub fn predict(&self, config: &[Value], points: &[Point], table: &Table) -> Result<Matrix<f64>> {
+    pub fn predict(&self, config: &[Value], points: &[Point], new: &NewRows) -> Result<Matrix<f64>> {
         let (learner, settings) = self.trial.model(&self.study.space, config)?;
-        let as_trained = |name: &String| {
-            let column = table.column(name).ok()?;
-            Some(Column { name: name.clone(), ..learner_column(column, self.data.mended.contains_key(name)) })
-        };
-        let columns = self.dataset().feature_names().iter().filter_map(as_trained).collect_vec();
         let at_point = |point: &Point| {
-            let stop = Stop(&|| false);
+            let stop = Stop::NEVER;
             let plan = self.trial.plan(&self.study.space, config, &self.study.outer, point);
             let sample = Partition::new(&self.data, &plan)?.sample;
-            let rows = sample.new_rows(&columns)?;
+            let rows = sample.new_rows(new.features.clone());
             scoring::predict(&*learner.fit(&sample, &settings, point.seed, stop)?, &rows, stop)
         };
-        let mut mean = Matrix::zeros(table.rows, self.dataset().target().names().len());
+        let mut mean = Matrix::zeros(new.features[0].height(), self.data.dataset.target().names().len());
         // A few models at a time bound the memory, and adding in order makes the sum repeat.
         for some in points.chunks(rayon::current_num_threads()) {
             for predicted in some.par_iter().map(at_point).collect::<Vec<_>>() {

@@ -3,14 +3,16 @@
 mod columns;
 mod data;
 mod ensemble;
+mod new_rows;
 mod partitions;
+mod roles;
 mod scoring;
 
 use std::time::Instant;
 
-pub use columns::times;
 pub use data::Data;
 use itertools::Itertools;
+pub use new_rows::NewRows;
 use partitions::Partitions;
 
 use super::Interrupt;
@@ -18,7 +20,7 @@ use super::inputs::digest;
 use crate::error::{Error, ErrorKind, Result};
 use crate::history::{FailureKind, Job, Measure, Outcome};
 use crate::learners::metrics::Metric;
-use crate::learners::split::{Cut, DEFAULT_SHARE, Plan};
+use crate::learners::split::{Cut, DEFAULT_SHARE, DEFAULT_SHARES_IN_TIME, Plan};
 use crate::learners::{Stop, Task};
 use crate::study::{LEARNER, LearnerTrial, SPLIT, Study};
 use crate::table;
@@ -27,7 +29,7 @@ use crate::table;
 pub struct Builtin {
     study: Study,
     trial: LearnerTrial,
-    data: Data,
+    pub data: Data,
     partitions: Partitions,
 }
 
@@ -35,7 +37,7 @@ impl Builtin {
     /// Also finds the mistakes in the study that only the data shows.
     pub fn load(study: &Study, trial: &LearnerTrial) -> Result<Self> {
         let table = table::read(&study.folder().join(&trial.spec.data)).map_err(|error| error.at("data"));
-        let data = table.and_then(|table| Data::new(&table, &trial.spec));
+        let data = table.and_then(|table| Data::new(table, &trial.spec));
         let data = data.map_err(|error| study.locate(error.at("trial")))?;
         let builtin = Self { study: study.clone(), trial: trial.clone(), partitions: Partitions::new(&data), data };
         builtin.check().map_err(|error| study.locate(error))?;
@@ -79,8 +81,9 @@ impl Builtin {
     /// What the user should know of the data before trials start.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.data.summary();
-        if self.trial.spec.time.is_some() && self.study.outer.noise_points.len() == 1 {
-            notes.push("Every seed has the same split in time; `fold = 5` under [outer] scores five periods.".into());
+        let Self { data, trial, .. } = self;
+        if data.findings.time.is_some() && data.findings.group.is_none() && trial.spec.split.is_some() {
+            notes.push("Every seed has the same split in time; without `split`, each draws its own.".into());
         }
         notes
     }
@@ -124,6 +127,10 @@ pub fn measure(study: &Study, trial: &LearnerTrial) -> Result<Measure> {
     let path = study.folder().join(&spec.data);
     let unreadable = |cause| study.locate(Error::unreadable(&path, cause).at("data").at("trial"));
     let cut = study.outer.noise_points.first().map(|noise| trial.cut(&study.outer, noise));
+    let share = match cut {
+        Some(Cut::Default) if spec.time.is_some() => format!("{DEFAULT_SHARES_IN_TIME:?}"),
+        _ => spec.split.unwrap_or(DEFAULT_SHARE).to_string(),
+    };
     let parts = [
         ("data", Some(digest(&path).map_err(unreadable)?)),
         (LEARNER, spec.learner.clone()),
@@ -131,7 +138,8 @@ pub fn measure(study: &Study, trial: &LearnerTrial) -> Result<Measure> {
         ("task", spec.task.map(|task| format!("{task:?}").to_lowercase())),
         ("positive", spec.positive.as_ref().map(ToString::to_string)),
         ("ignore", Some(spec.ignore.as_slice().iter().sorted().join(", "))),
-        (SPLIT, Some(spec.split.unwrap_or(DEFAULT_SHARE).to_string())),
+        ("keep", Some(spec.keep.as_slice().iter().sorted().join(", "))),
+        (SPLIT, Some(share)),
         ("folds", if let Some(Cut::Fold { count, .. }) = cut { Some(count.to_string()) } else { None }),
         ("holdout", spec.holdout.map(|share| share.to_string())),
         ("group", spec.group.clone()),

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::data::Data;
 use crate::error::Result;
 use crate::learners::split::Plan;
-use crate::learners::{Learner, Rows, Sample, Target};
+use crate::learners::{Learner, Rows, Sample, Target, evenly_spaced};
 
 /// The data, split by one plan.
 pub struct Partition {
@@ -25,7 +25,7 @@ impl Partition {
         let count = split.training.len();
         let sample = Sample::new(data.dataset.clone(), split.training)?;
         let few_training = (count > FEW).then(|| {
-            let positions: Vec<usize> = (0..FEW).map(|step| step * count / FEW).collect();
+            let positions = evenly_spaced(count, FEW);
             let target = sample.target().select(&positions);
             (sample.training_part(positions), target)
         });
@@ -55,7 +55,7 @@ impl Partitions {
     pub fn new(data: &Data) -> Self {
         const BUDGET: usize = 1 << 30;
         // A few coded forms of each cell, and some lists of rows.
-        let bytes_each = 16 * data.cells + 64 * data.dataset.height();
+        let bytes_each = 16 * data.dataset.coded_cells() + 64 * data.dataset.height();
         Self { recent: Mutex::default(), capacity: (BUDGET / bytes_each).clamp(1, 256) }
     }
 

@@ -3,7 +3,7 @@
 use super::partitions::Partition;
 use crate::error::{Error, Result};
 use crate::history::Outcome;
-use crate::learners::metrics::{Scores, TRAINING, Yardstick};
+use crate::learners::metrics::{CONVERGED, Scores, TRAINING, Yardstick};
 use crate::learners::{Learner, Matrix, Model, Rows, Stop, Target};
 use crate::space::Settings;
 
@@ -41,6 +41,7 @@ pub fn outcome(
             outcome.metrics.extend(values.iter().map(|(name, value)| (format!("{name}.{output}"), *value)));
         }
     }
+    outcome.metrics.extend(model.has_converged().map(|has| (CONVERGED.to_string(), f64::from(has))));
     let Some(parameters) = model.parameters() else { return Ok(outcome) };
     let mut criteria = training.penalised(parameters);
     if learner == Learner::Linear && training.residual_variance(parameters).is_some() {

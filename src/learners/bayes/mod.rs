@@ -2,14 +2,15 @@
 
 mod discrete;
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use discrete::{States, UNKNOWN};
-use itertools::{Itertools, izip};
+use itertools::{Either, Itertools, izip};
 
 use super::encoding::{Summary, read_missing_as_level};
 use super::features::Feature;
-use super::simd::vectorized;
+use super::simd::{gather, sum_of, vectorized};
 use super::{ClassWeight, Matrix, Model, Reader, Rows, Sample, Stop, Target, Trainer, probability};
 use crate::error::{Error, Result};
 
@@ -45,17 +46,27 @@ impl Trainer for Options {
         let Target::Classes { names, labels } = target else { return Err(Error::input("`bayes` needs classes")) };
         let (features, rows, classes) = (&training.features, training.indices(), names.len());
         let bins = self.n_bins.or(self.tree_augmented.then_some(DEFAULT_BINS));
-        let is_normal = |at: &usize| bins.is_none() && matches!(features[*at], Feature::Numeric(_));
-        let (normal, mut discrete): (Vec<usize>, Vec<usize>) = (0..features.len()).partition(is_normal);
+        let as_normal = |at: usize| match sample.summary(at).filter(|_| bins.is_none()) {
+            Some(summary) => Either::Left((at, summary)),
+            None => Either::Right(at),
+        };
+        let (normal, mut discrete): (Vec<_>, Vec<_>) = (0..features.len()).partition_map(as_normal);
 
+        let members = training.shared("rows of each class", || {
+            let mut members = vec![Vec::new(); classes];
+            rows.iter().zip(labels).for_each(|(row, label)| members[*label as usize].push(*row));
+            members
+        });
         let spreads = training.shared_pieces(bins, normal.len(), stop, |at| {
-            Spreads::new(features[normal[at]].numbers(), rows, labels, classes)
+            let (feature, overall) = normal[at];
+            Spreads::new(features[feature].numbers(), overall, &members)
         })?;
         // Whether a normal feature is missing is a feature of its own: the same numbers in a single bin.
-        let with_holes =
-            normal.iter().zip(&spreads).filter(|(_, spreads)| self.missing_as_level && spreads.has_missing);
-        discrete.extend(with_holes.map(|(at, _)| at));
-        let normals = normal.iter().zip(spreads).filter_map(|(at, spreads)| spreads.normal(*at, self.var_smoothing));
+        discrete.extend(
+            normal.iter().filter(|(_, overall)| self.missing_as_level && overall.has_missing).map(|(at, _)| at),
+        );
+        let normals =
+            normal.iter().zip(spreads).filter_map(|((at, _), spreads)| spreads.normal(*at, self.var_smoothing));
 
         let key = (bins, self.missing_as_level);
         let states = training.shared_pieces(key, discrete.len(), stop, |at| {
@@ -81,27 +92,28 @@ impl Trainer for Options {
 /// A numeric feature's mean and variance in each class, in units of its overall deviation.
 struct Spreads {
     deviation: f64,
-    has_missing: bool,
     means: Vec<f64>,
     variances: Vec<f64>,
 }
 
 impl Spreads {
-    fn new(numbers: &[f64], rows: &[usize], labels: &[u32], classes: usize) -> Self {
-        let overall = Summary::of(rows.iter().map(|row| numbers[*row]));
-        let mut sums = vec![[0.0; 3]; classes];
-        for (row, label) in rows.iter().zip(labels).filter(|(row, _)| !numbers[**row].is_nan()) {
-            let (score, [count, sum, squares]) =
-                ((numbers[*row] - overall.mean) / overall.deviation, sums[*label as usize]);
-            sums[*label as usize] = [count + 1.0, sum + score, squares + score * score];
-        }
-        // A class without values takes the overall distribution.
-        let moments = |[count, sum, squares]: [f64; 3]| {
-            let (mean, square) = if count > 0.0 { (sum / count, squares / count) } else { (0.0, 1.0) };
-            (overall.mean + mean * overall.deviation, (square - mean * mean).max(0.0))
+    fn new(numbers: &[f64], overall: &Summary, members: &[Vec<usize>]) -> Self {
+        let (centre, per_unit) = (overall.mean, overall.deviation.recip());
+        let moments = |rows: &Vec<usize>| {
+            let mut scores = rows.iter().map(|row| (numbers[*row] - centre) * per_unit).collect_vec();
+            if overall.has_missing {
+                scores.retain(|score| !score.is_nan());
+            }
+            // A class without values takes the overall distribution.
+            if scores.is_empty() {
+                return (centre, 1.0);
+            }
+            let mean = sum_of(&scores, &scores, |score, _| score) / scores.len() as f64;
+            let variance = sum_of(&scores, &scores, |score, _| (score - mean).powi(2)) / scores.len() as f64;
+            (centre + mean * overall.deviation, variance)
         };
-        let (means, variances) = sums.into_iter().map(moments).unzip();
-        Self { deviation: overall.deviation, has_missing: overall.has_missing, means, variances }
+        let (means, variances) = members.iter().map(moments).unzip();
+        Self { deviation: overall.deviation, means, variances }
     }
 
     /// None for a feature that is constant in the training rows.
@@ -166,16 +178,17 @@ impl Network {
         // Beyond this a value is as far from all classes.
         const FARTHEST: f64 = 1e200;
         let mut logits = Matrix::from_fn(self.log_priors.len(), rows.len(), |class, _| self.log_priors[class]);
+        let mut numbers = vec![0.0; rows.len()];
         for Normal { feature, bells } in &self.normals {
-            let numbers = features[*feature].numbers();
-            let numbers = rows.iter().map(|row| numbers[*row]).collect_vec();
+            gather(features[*feature].numbers(), rows, &mut numbers);
             vectorized(
                 #[inline(always)]
                 || {
-                    for (logits, Bell { mean, steepness, log_peak }) in logits.rows_mut().zip(bells) {
+                    for (logits, &Bell { mean, steepness, log_peak }) in logits.rows_mut().zip(bells) {
                         for (logit, number) in logits.iter_mut().zip(&numbers) {
                             let fall = ((number - mean) * steepness).powi(2);
-                            *logit += if number.is_nan() { 0.0 } else { log_peak - fall.min(FARTHEST) };
+                            let term = log_peak - if fall < FARTHEST { fall } else { FARTHEST };
+                            *logit += select_unpredictable(number.is_nan(), 0.0, term);
                         }
                     }
                 },
@@ -201,7 +214,7 @@ impl Network {
 
 impl Model for Network {
     fn predict(&self, rows: &Rows, stop: Stop) -> Result<Matrix<f64>> {
-        const BLOCK: usize = 1024;
+        const BLOCK: usize = 4000;
         let (mut logits, mut states) = (Vec::new(), Vec::new());
         for block in rows.indices().chunks(BLOCK) {
             stop.check()?;

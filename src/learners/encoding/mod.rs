@@ -3,16 +3,18 @@
 mod level_means;
 mod summary;
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use level_means::LevelMeans;
 pub(super) use summary::Summary;
 
 use super::features::{Feature, MISSING};
-use super::{Matrix, Reader, Rows, Target};
+use super::{Matrix, Reader, Rows, Target, simd};
 use crate::error::{Error, Result};
 
 /// Text with more levels than this is coded by the target's mean in each level.
-const MOST_INDICATORS: usize = 64;
+pub(super) const MOST_INDICATORS: usize = 64;
 const MOST_CELLS: usize = 1_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +23,13 @@ pub enum Scaling {
     /// From 0 to 1.
     Range,
     ZScore,
+}
+
+impl Scaling {
+    pub fn read(reader: &mut Reader, name: &'static str) -> Result<Self> {
+        let choices = [("none", Self::None), ("range", Self::Range), ("z-score", Self::ZScore)];
+        Ok(reader.choice(name, &choices)?.unwrap_or(Self::ZScore))
+    }
 }
 
 /// The settings `scaling` and `missing_as_level`.
@@ -33,9 +42,7 @@ pub struct Encoding {
 
 impl Encoding {
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let choices = [("none", Scaling::None), ("range", Scaling::Range), ("z-score", Scaling::ZScore)];
-        let scaling = reader.choice("scaling", &choices)?.unwrap_or(Scaling::ZScore);
-        Ok(Self { scaling, missing_as_level: read_missing_as_level(reader)? })
+        Ok(Self { scaling: Scaling::read(reader, "scaling")?, missing_as_level: read_missing_as_level(reader)? })
     }
 }
 
@@ -115,39 +122,34 @@ impl Rule {
         }
     }
 
-    /// Codes some of `rows`, by calling `set(row, column, number)` for the cells that may not be zero.
-    fn apply(
-        &self,
-        feature: &Feature,
-        rows: &Rows,
-        part: std::ops::Range<usize>,
-        form: Form,
-        mut set: impl FnMut(usize, usize, f64),
-    ) {
-        let part = part.map(|at| (at, rows.indices[at]));
+    /// Codes a part of `rows` into `cells`, which hold zeros, one column after another.
+    fn apply(&self, feature: &Feature, rows: &Rows, part: Range<usize>, form: Form, cells: &mut [f64]) {
+        let (indices, height) = (&rows.indices[part.clone()], part.len());
         match (self, feature) {
             (Self::Number(summary), Feature::Numeric(numbers)) => {
-                let (code, has_indicator) = (summary.coder(form), summary.has_indicator(form));
-                for (at, row) in part {
-                    set(at, 0, code(numbers[row]));
-                    if has_indicator && numbers[row].is_nan() {
-                        set(at, 1, 1.0);
+                let (values, indicator) = cells.split_at_mut(height);
+                simd::gather(numbers, indices, values);
+                indicator.iter_mut().zip(&*values).for_each(|(cell, value)| *cell = f64::from(value.is_nan()));
+                simd::map(values, summary.coder(form));
+            }
+            (Self::Indicators(indicators), Feature::Categorical { codes, .. }) => {
+                for (at, row) in indices.iter().enumerate() {
+                    if let Some(column) = indicators.column(codes[*row], form) {
+                        cells[column * height + at] = 1.0;
                     }
                 }
             }
-            (Self::Indicators(indicators), Feature::Categorical { codes, .. }) => {
-                for (at, row) in part {
-                    indicators.column(codes[row], form).into_iter().for_each(|column| set(at, column, 1.0));
-                }
-            }
             (Self::Means(means), Feature::Categorical { codes, .. }) => {
-                let coders = means.summaries.iter().map(|summary| summary.coder(form)).collect_vec();
-                for (at, row) in part {
-                    let found = means.of(codes[row], rows.positions.as_ref().map(|positions| positions[at]));
-                    found.iter().enumerate().for_each(|(column, mean)| set(at, column, coders[column](*mean)));
+                let positions = rows.positions.as_ref().map(|positions| &positions[part]);
+                for (at, row) in indices.iter().enumerate() {
+                    let found = means.of(codes[*row], positions.map(|positions| positions[at]));
+                    found.iter().enumerate().for_each(|(column, mean)| cells[column * height + at] = *mean);
+                }
+                for (values, summary) in cells.chunks_exact_mut(height).zip(&means.summaries) {
+                    simd::map(values, summary.coder(form));
                 }
             }
-            _ => unreachable!("`Feature::conform` keeps each column's type"),
+            _ => unreachable!("new rows keep each column's type"),
         }
     }
 }
@@ -169,20 +171,37 @@ impl Encoder {
         self.0.iter().map(|rule| rule.width(form)).sum()
     }
 
-    pub fn encode<T: Copy + Default>(&self, rows: &Rows, form: Form, cast: impl Fn(f64) -> T) -> Matrix<T> {
-        // Columns are read and rows are written, so a block of rows at a time stays in the cache.
-        const BLOCK: usize = 512;
+    pub fn summary(&self, feature: usize) -> Option<&Summary> {
+        if let Rule::Number(summary) = &self.0[feature] { Some(summary) } else { None }
+    }
+
+    /// The rows in blocks that stay in the cache. Each block has a row for each column, as the features do.
+    pub fn blocks(&self, rows: &Rows, form: Form) -> impl Iterator<Item = Matrix<f64>> {
+        const CACHED_CELLS: usize = 60_000;
         let width = self.width(form);
-        let mut matrix = Matrix::zeros(rows.height(), width);
-        let cells = matrix.cells_mut();
-        for start in (0..rows.height()).step_by(BLOCK) {
-            let mut first = 0;
+        let length = (CACHED_CELLS / width).clamp(120, 2000);
+        (0..rows.height()).step_by(length).map(move |start| {
+            let part = start..rows.height().min(start + length);
+            let mut block = Matrix::zeros(width, part.len());
+            let mut rest = block.cells_mut();
             for (rule, feature) in self.0.iter().zip(&*rows.features) {
-                let part = start..rows.height().min(start + BLOCK);
-                rule.apply(feature, rows, part, form, |row, at, number| cells[row * width + first + at] = cast(number));
-                first += rule.width(form);
+                let own;
+                (own, rest) = rest.split_at_mut(rule.width(form) * part.len());
+                rule.apply(feature, rows, part.clone(), form, own);
+            }
+            block
+        })
+    }
+
+    /// All the rows, one after another, in single precision.
+    pub fn matrix(&self, rows: &Rows, form: Form) -> Matrix<f32> {
+        let mut cells = Vec::with_capacity(rows.height() * self.width(form));
+        for block in self.blocks(rows, form) {
+            let singles = block.cells().iter().map(|cell| (*cell as f32).clamp(f32::MIN, f32::MAX)).collect_vec();
+            for row in 0..block.width() {
+                cells.extend((0..block.height()).map(|column| singles[column * block.width() + row]));
             }
         }
-        matrix
+        Matrix::from_cells(cells, self.width(form))
     }
 }

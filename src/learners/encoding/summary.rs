@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Encoding, Form, Scaling};
-use crate::learners::simd::{max_of, sum_of};
+use crate::learners::simd::{max_of, sum_of, vectorized};
 
 pub struct Summary {
     pub mean: f64,
@@ -18,9 +18,17 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(cells: impl Iterator<Item = f64>) -> Self {
+        let cells = cells.collect_vec();
+        vectorized(
+            #[inline(always)]
+            || Self::of_all(cells),
+        )
+    }
+
+    #[inline(always)]
+    fn of_all(mut present: Vec<f64>) -> Self {
         const GLANCED_AT: usize = 16;
-        let mut present = cells.collect_vec();
-        let has_missing = present.iter().any(|cell| cell.is_nan());
+        let has_missing = present.iter().fold(false, |found, cell| found | cell.is_nan());
         if has_missing {
             present.retain(|cell| !cell.is_nan());
             present.resize(present.len().max(1), 0.0);

@@ -1,7 +1,10 @@
 //! How a linear score becomes a prediction, and what a wrong one costs.
 //! McCullagh and Nelder (1989), "Generalized Linear Models".
 
+use itertools::izip;
+
 use crate::learners::probability::{self, sigmoid, softmax};
+use crate::learners::simd::{dot, ln_1p, precise_exp, vectorized};
 use crate::learners::{Matrix, Target};
 use crate::numerics::distributions::{normal_cdf, normal_density, normal_quantile};
 
@@ -88,6 +91,11 @@ impl Family {
     /// The weighted loss of some rows, up to a constant. Their `scores` are replaced by its slopes.
     pub fn loss(self, scores: &mut [f64], goals: &[f64], weights: &[f64]) -> f64 {
         let width = scores.len() / weights.len();
+        match (self, width) {
+            (Self::Binomial(Link::Logit), 1) => return side_by_side(scores, goals, weights, logistic),
+            (Self::Tweedie { power: 1.0, link: Link::Log }, 1) => return side_by_side(scores, goals, weights, poisson),
+            _ => {}
+        }
         let rows = scores.chunks_exact_mut(width).zip(goals.chunks_exact(width)).zip(weights);
         match self {
             Self::Tweedie { power, link } => separately(rows, |score, goal| tweedie(power, link, score, goal)),
@@ -110,6 +118,26 @@ impl Family {
         }
         scores
     }
+}
+
+/// As `separately`, with SIMD, for the commonest families with one score a row.
+fn side_by_side(
+    scores: &mut [f64],
+    goals: &[f64],
+    weights: &[f64],
+    loss_and_slope: impl Fn(f64, f64) -> (f64, f64),
+) -> f64 {
+    let mut losses = vec![0.0; weights.len()];
+    vectorized(
+        #[inline(always)]
+        || {
+            for (loss, score, goal, weight) in izip!(&mut losses, scores, goals, weights) {
+                let (own, slope) = loss_and_slope(*score, *goal);
+                (*loss, *score) = (own, weight * slope);
+            }
+            dot(&losses, weights)
+        },
+    )
 }
 
 fn separately<'a>(
@@ -147,12 +175,22 @@ fn binomial(link: Link, score: f64, goal: f64) -> (f64, f64) {
             let (rate, share) = (score.exp().min(f64::MAX), link.mean(score));
             (-share.ln(), -rate * (1.0 - share) / share.max(LEAST_SHARE))
         }
-        _ => {
-            let (margin, odds) = (sign * score, (-score.abs()).exp());
-            let miss = if margin > 0.0 { odds } else { 1.0 } / (1.0 + odds);
-            ((1.0 + odds).ln() - margin.min(0.0), -sign * miss)
-        }
+        _ => logistic(score, goal),
     }
+}
+
+#[inline(always)]
+fn logistic(score: f64, goal: f64) -> (f64, f64) {
+    let sign = 2.0 * goal - 1.0;
+    let (margin, odds) = (sign * score, precise_exp(-score.abs()));
+    let miss = if margin > 0.0 { odds } else { 1.0 } / (1.0 + odds);
+    (ln_1p(odds) - margin.min(0.0), -sign * miss)
+}
+
+#[inline(always)]
+fn poisson(score: f64, goal: f64) -> (f64, f64) {
+    let mean = precise_exp(score);
+    (mean - goal * score, mean - goal)
 }
 
 #[inline]

@@ -14,7 +14,8 @@ use crate::learners::Matrix;
 use crate::learners::simd::dot;
 
 pub struct Objective<'a> {
-    features: &'a Matrix<f64>,
+    /// The rows in blocks, each with a row for each column. Least squares needs none if it has the covariances.
+    blocks: &'a [Matrix<f64>],
     weights: &'a [f64],
     moments: &'a Moments,
     family: Family,
@@ -26,10 +27,10 @@ pub struct Objective<'a> {
 }
 
 impl<'a> Objective<'a> {
-    pub fn new(features: &'a Matrix<f64>, weights: &'a [f64], moments: &'a Moments, family: Family, l2: f64) -> Self {
+    pub fn new(blocks: &'a [Matrix<f64>], weights: &'a [f64], moments: &'a Moments, family: Family, l2: f64) -> Self {
         let curvatures = moments.goal_means.iter().map(|mean| family.start(*mean).1);
         let curvature = curvatures.sum::<f64>() / moments.goal_means.len() as f64;
-        Self { features, weights, moments, family, l2, curvature, hessian: None }
+        Self { blocks, weights, moments, family, l2, curvature, hessian: None }
     }
 
     /// Makes the preconditioner undo the columns' correlations, if they are known.
@@ -48,8 +49,12 @@ impl<'a> Objective<'a> {
         self.moments.goal_means.len()
     }
 
+    fn width(&self) -> usize {
+        self.moments.means.len()
+    }
+
     pub fn coefficient_count(&self) -> usize {
-        self.scores() * self.features.width()
+        self.scores() * self.width()
     }
 
     /// The best constant model.
@@ -68,16 +73,16 @@ impl<'a> Objective<'a> {
 
     pub fn intercepts(&self, point: &[f64]) -> Vec<f64> {
         let (coefficients, levels) = point.split_at(self.coefficient_count());
-        let rows = coefficients.chunks_exact(self.features.width());
+        let rows = coefficients.chunks_exact(self.width());
         rows.zip(levels).map(|(row, level)| level - dot(row, &self.moments.means)).collect()
     }
 
     fn coefficients<'p>(&self, point: &'p [f64]) -> MatRef<'p, f64> {
-        MatRef::from_row_major_slice(&point[..self.coefficient_count()], self.scores(), self.features.width())
+        MatRef::from_row_major_slice(&point[..self.coefficient_count()], self.scores(), self.width())
     }
 
     fn coefficients_mut<'p>(&self, point: &'p mut [f64]) -> MatMut<'p, f64> {
-        MatMut::from_row_major_slice_mut(&mut point[..self.coefficient_count()], self.scores(), self.features.width())
+        MatMut::from_row_major_slice_mut(&mut point[..self.coefficient_count()], self.scores(), self.width())
     }
 
     /// Least squares needs no pass over the rows.
@@ -97,13 +102,13 @@ impl<'a> Objective<'a> {
 
     /// Each block of rows is read from memory once, for both its scores and its part of the gradient.
     fn loss_of_rows(&self, point: &[f64], gradient: &mut [f64]) -> f64 {
-        const CACHED_CELLS: usize = 1 << 14;
-        let (height, width, scores) = (self.features.height(), self.features.width(), self.scores());
-        let (block, intercepts) = ((CACHED_CELLS / width).max(32), self.intercepts(point));
-        let (mut loss, mut level_slopes) = (0.0, vec![0.0; scores]);
-        let blocks = self.weights.chunks(block).zip(self.moments.goals.cells().chunks(block * scores));
-        for (first, (weights, goals)) in (0..height).step_by(block).zip(blocks) {
-            let rows = self.features.view().subrows(first, weights.len());
+        let (height, width, scores) = (self.weights.len(), self.width(), self.scores());
+        let (mut loss, mut level_slopes, intercepts) = (0.0, vec![0.0; scores], self.intercepts(point));
+        let mut first = 0;
+        for rows in self.blocks.iter().map(|block| block.view().transpose()) {
+            let weights = &self.weights[first..][..rows.nrows()];
+            let goals = &self.moments.goals.cells()[first * scores..][..rows.nrows() * scores];
+            first += rows.nrows();
             let mut slopes = linear_scores(rows, self.coefficients(point), &intercepts);
             loss += self.family.loss(slopes.cells_mut(), goals, weights);
             matmul(self.coefficients_mut(gradient), Accum::Add, slopes.view().transpose(), rows, 1.0, Par::Seq);

@@ -46,7 +46,7 @@ enum Kind {
 pub struct Options {
     kind: Kind,
     pub(super) tolerance: f64,
-    pub(super) max_iter: usize,
+    pub(super) max_iter: Option<usize>,
     pub(super) class_weight: ClassWeight,
     pub(super) encoding: Encoding,
 }
@@ -55,13 +55,13 @@ impl Options {
     pub fn read_linear(reader: &mut Reader) -> Result<Self> {
         let alpha = read_alpha(reader)?;
         let (norm, penalty) = read_penalty(reader, alpha.unwrap_or(1.0), alpha.map_or(Norm::None, |_| Norm::Ridge))?;
-        Self::read(reader, Kind::Linear { penalty, on_sum: norm == Norm::Ridge }, 1000)
+        Self::read(reader, Kind::Linear { penalty, on_sum: norm == Norm::Ridge })
     }
 
     pub fn read_logistic(reader: &mut Reader) -> Result<Self> {
         let strength = reader.positive("C", 1.0)?.recip().min(f64::MAX);
         let (_, penalty) = read_penalty(reader, strength, Norm::Ridge)?;
-        Self::read(reader, Kind::Logistic(penalty), 100)
+        Self::read(reader, Kind::Logistic(penalty))
     }
 
     pub fn read_glm(reader: &mut Reader) -> Result<Self> {
@@ -89,14 +89,14 @@ impl Options {
             link: reader.choice("link", &links)?.flatten(),
             alpha: read_alpha(reader)?,
         };
-        Self::read(reader, kind, 100)
+        Self::read(reader, kind)
     }
 
-    fn read(reader: &mut Reader, kind: Kind, default_max_iter: usize) -> Result<Self> {
+    fn read(reader: &mut Reader, kind: Kind) -> Result<Self> {
         Ok(Self {
             kind,
             tolerance: reader.non_negative("tol", 1e-4)?,
-            max_iter: reader.count("max_iter", default_max_iter, 1)?,
+            max_iter: reader.limit("max_iter", None, 1)?,
             class_weight: ClassWeight::read(reader)?,
             encoding: Encoding::read(reader)?,
         })

@@ -47,16 +47,21 @@ struct Secant {
 }
 
 impl<S: Smooth> Minimizer<'_, S> {
-    pub fn minimize(&self, start: Vec<f64>, stop: Stop) -> Result<Vec<f64>> {
+    /// The point that it reaches, and whether that is the minimum.
+    pub fn minimize(&self, start: Vec<f64>, stop: Stop) -> Result<(Vec<f64>, bool)> {
         let mut here = self.visit(start);
         let mut secants = VecDeque::new();
-        for _ in 0..self.max_iter {
+        for steps in 0.. {
             let slopes = self.steepest_slopes(&here);
             let direction = self.direction(&slopes, &secants);
             if -dot(&slopes, &direction) <= self.least_fall && self.preconditioned_square(&slopes) <= self.least_fall {
                 break;
             }
+            if steps == self.max_iter {
+                return Ok((here.point, false));
+            }
             let Some(next) = self.line_search(&here, &slopes, &direction, stop)? else {
+                // Where even the steepest descent gains nothing, only rounding is left.
                 if secants.is_empty() {
                     break;
                 }
@@ -75,7 +80,7 @@ impl<S: Smooth> Minimizer<'_, S> {
             }
             here = next;
         }
-        Ok(here.point)
+        Ok((here.point, true))
     }
 
     fn visit(&self, point: Vec<f64>) -> Place {

@@ -15,6 +15,9 @@ use crate::error::{Error, Result};
 /// The prefix of a metric or a curve of the training rows.
 pub const TRAINING: &str = "train_";
 
+/// 1 if a fit reached its optimum, and 0 if `max_iter` stopped it first.
+pub const CONVERGED: &str = "converged";
+
 /// Where a metric is defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Scope {
@@ -42,7 +45,7 @@ const fn metric(name: &'static str, best: Best, scope: Scope) -> Metric {
     Metric { name, best, scope }
 }
 
-const METRICS: [Metric; 21] = [
+const METRICS: [Metric; 22] = [
     metric("error", Best::Lowest, Scope::Classes),
     metric("accuracy", Best::Highest, Scope::Classes),
     metric("balanced_accuracy", Best::Highest, Scope::Classes),
@@ -64,6 +67,7 @@ const METRICS: [Metric; 21] = [
     metric("aic", Best::Lowest, Scope::Any),
     metric("adjusted_r2", Best::Highest, Scope::Quantities),
     metric("mallows_cp", Best::Lowest, Scope::Quantities),
+    metric(CONVERGED, Best::Highest, Scope::Any),
 ];
 
 impl Metric {
@@ -99,12 +103,16 @@ pub struct Yardstick {
 }
 
 impl Yardstick {
-    /// The rarer class is the positive one.
+    /// The positive class is the one that is named so, or else the rarer.
     pub fn of(target: &Target) -> Self {
+        const POSITIVES: [&str; 7] = ["1", "true", "yes", "y", "positive", "pos", "+"];
         match target {
-            Target::Classes { labels, .. } => {
+            Target::Classes { names, labels } => {
+                let says_yes = |name: &String| POSITIVES.iter().any(|word| name.eq_ignore_ascii_case(word));
+                // Beside a 2, a 1 is only a code.
+                let named = names.iter().position(says_yes).filter(|_| !names.iter().any(|name| name == "2"));
                 let second = labels.iter().filter(|label| **label == 1).count();
-                Self { positive: usize::from(2 * second <= labels.len()), ranges: Vec::new() }
+                Self { positive: named.unwrap_or(usize::from(2 * second <= labels.len())), ranges: Vec::new() }
             }
             Target::Values { values, .. } => {
                 let range = |at| values.column(at).minmax().into_option().map_or(0.0, |(low, high)| high - low);

@@ -79,6 +79,16 @@ fn a_single_class_leaves_ranking_metrics_undefined() {
 }
 
 #[test]
+fn the_positive_class_is_named_so_or_is_the_rarer() {
+    let positive = |names: [&'static str; 2], rarer: u32| {
+        let labels = vec![rarer, 1 - rarer, 1 - rarer];
+        names[Yardstick::of(&Target::Classes { names: names.map(String::from).into(), labels }).positive]
+    };
+    assert_eq!([["0", "1"], ["No", "Yes"], ["false", "true"]].map(|names| positive(names, 0)), ["1", "Yes", "true"]);
+    assert_eq!([positive(["bad", "good"], 0), positive(["1", "2"], 1)], ["bad", "2"]);
+}
+
+#[test]
 fn three_classes() {
     let label = |row: usize| (row * row + row / 4) % 3;
     let odds = |row: usize, class: usize| (1 + row * (class + 2) % 5 + 2 * usize::from(label(row) == class)) as f64;

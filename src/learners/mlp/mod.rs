@@ -39,8 +39,8 @@ impl Options {
 
 impl Trainer for Options {
     fn fit(&self, sample: &Sample, seed: u64, stop: Stop) -> Result<Box<dyn Model>> {
-        let (targets, objective, decoder) = self.aim.encode(sample.target())?;
-        let labels = match sample.target() {
+        let (targets, objective, decoder) = self.aim.encode(sample.seen_target())?;
+        let labels = match sample.seen_target() {
             Target::Classes { labels, .. } => Some(labels.as_slice()),
             Target::Values { .. } => None,
         };
@@ -73,19 +73,17 @@ pub struct Regressor {
     decoder: Decoder,
 }
 
-const UNSTOPPED: Stop = Stop(&|| false);
-
 /// Fits one target per row of `inputs`, by least squares. The target is standardised here; the inputs
 /// are taken as they are, and should be about -1 to 1.
 pub fn regress(inputs: &[Vec<f64>], targets: &[f64], recipe: &Recipe, seed: u64) -> Result<Regressor> {
     let (targets, objective, decoder) = Aim::default().encode_values(&Matrix::from_cells(targets.to_vec(), 1))?;
     let cases = Cases { inputs: &single(inputs), targets: &targets, weights: &vec![1.0; inputs.len()], labels: None };
-    Ok(Regressor { network: Network::fit(recipe, objective, &cases, seed, UNSTOPPED)?, decoder })
+    Ok(Regressor { network: Network::fit(recipe, objective, &cases, seed, Stop::NEVER)?, decoder })
 }
 
 impl Regressor {
     pub fn predict(&self, inputs: &[Vec<f64>]) -> Vec<f64> {
-        let outputs = self.network.outputs(&single(inputs), UNSTOPPED);
+        let outputs = self.network.outputs(&single(inputs), Stop::NEVER);
         outputs.map(|outputs| self.decoder.decode(&outputs).cells().to_vec()).unwrap_or_default()
     }
 }

@@ -3,6 +3,7 @@
 use super::objective::{Loss, Objective, Output};
 use crate::error::{Error, Result};
 use crate::learners::encoding::Summary;
+use crate::learners::probability::of_two_classes;
 use crate::learners::{Matrix, Reader, Scaling, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,12 +51,10 @@ impl Aim {
             ("cross_entropy", LossName::CrossEntropy),
             ("log_loss", LossName::CrossEntropy),
         ];
-        let scalings = [("none", Scaling::None), ("range", Scaling::Range), ("z-score", Scaling::ZScore)];
-        let default = Self::default();
         Ok(Self {
             loss: reader.choice("loss", &losses)?,
-            delta: reader.positive("huber_delta", default.delta.into())? as f32,
-            scaling: reader.choice("target_scaling", &scalings)?.unwrap_or(default.scaling),
+            delta: reader.positive("huber_delta", Self::default().delta.into())? as f32,
+            scaling: Scaling::read(reader, "target_scaling")?,
         })
     }
 
@@ -125,9 +124,7 @@ impl Decoder {
         let (height, width) = (outputs.height(), outputs.width());
         let output = |row: usize, at: usize| f64::from(outputs.row(row)[at]);
         match self {
-            Self::Binary => {
-                Matrix::from_fn(height, 2, |row, class| if class == 1 { output(row, 0) } else { 1.0 - output(row, 0) })
-            }
+            Self::Binary => of_two_classes(outputs.cells().iter().copied().map(f64::from)),
             Self::Multiclass => Matrix::from_fn(height, width, output),
             Self::Values { scales, logarithmic } => Matrix::from_fn(height, width, |row, at| {
                 let learned = scales[at].0 + scales[at].1 * output(row, at);

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::RngExt;
 
 use super::*;
-use crate::learners::{Cells, Column, Dataset, Learner};
+use crate::learners::{Column, Dataset, Feature, Learner};
 use crate::numerics::random::stream;
 use crate::space::Settings;
 
@@ -18,11 +18,12 @@ fn sample(outputs: &[fn(f64, f64) -> f64]) -> Sample {
     let points = (0..120).map(|_| (draws.random_range(-1.0..1.0), draws.random_range(-1.0..1.0))).collect_vec();
     let column = |(at, function): (usize, &fn(f64, f64) -> f64)| Column {
         name: format!("column {at}"),
-        cells: Cells::Numbers(points.iter().map(|(a, b)| function(*a, *b)).collect()),
+        cells: Feature::Numeric(points.iter().map(|(a, b)| function(*a, *b)).collect()),
     };
     let inputs: [fn(f64, f64) -> f64; 2] = [|a, _| a, |_, b| b];
     let columns = inputs.iter().chain(outputs).enumerate().map(column).collect_vec();
-    Sample::new(Arc::new(Dataset::new(&columns[..2], &columns[2..], None).unwrap()), (0..120).collect()).unwrap()
+    let dataset = Dataset::new(columns[..2].to_vec(), Target::new(&columns[2..], None).unwrap());
+    Sample::new(Arc::new(dataset), (0..120).collect()).unwrap()
 }
 
 fn fitted(sample: &Sample, pairs: &str) -> Result<Matrix<f64>> {

@@ -9,6 +9,7 @@ use super::optimizer::Optimizer;
 use super::{Recipe, Stop};
 use crate::error::{Error, Result};
 use crate::learners::Matrix;
+use crate::learners::simd::fetch;
 use crate::learners::split::stratified_order;
 use crate::numerics::random::{Stream, stream, substream};
 
@@ -167,6 +168,10 @@ fn gather(matrix: &Matrix<f32>, rows: &[usize], gathered: &mut Vec<f32>) {
     if matrix.width() == 1 {
         gathered.extend(rows.iter().map(|row| matrix.cells()[*row]));
     } else {
+        const CELLS_A_LINE: usize = 16;
+        for column in (0..matrix.width()).step_by(CELLS_A_LINE).chain([matrix.width() - 1]) {
+            fetch(rows.iter().map(|row| matrix.cells()[row * matrix.width() + column].to_bits().into()));
+        }
         rows.iter().for_each(|row| gathered.extend_from_slice(matrix.row(*row)));
     }
 }

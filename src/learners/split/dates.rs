@@ -6,6 +6,8 @@ use jiff::fmt::strtime::BrokenDownTime;
 
 use crate::error::{Error, Result};
 
+const EPOCH: Date = Date::constant(1970, 1, 1);
+
 // In all formats, a space stands for any separator.
 const UNAMBIGUOUS: [&str; 13] = [
     "%Y %m %d", "%Y %b %d", "%Y %B %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%Y%m%d", "%Y %m",
@@ -15,23 +17,36 @@ const DAY_FIRST: [&str; 2] = ["%d %m %Y", "%d %m %y"];
 const MONTH_FIRST: [&str; 2] = ["%m %d %Y", "%m %d %y"];
 const CLOCKS: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
-/// Numbers that are in the order of these times. Whether `03/04/2025` has its day or its month first
-/// is decided by the whole column.
-pub fn read_times(texts: &[&str]) -> Result<Vec<i64>> {
-    let read_all = |formats: &[&str]| -> Result<Vec<i64>, usize> {
-        texts.iter().enumerate().map(|(at, text)| microseconds(text, formats).ok_or(at)).collect()
-    };
-    let order = |times: &[i64]| (0..times.len()).sorted_by_key(|at| times[*at]).collect_vec();
-    // Dates with dots, as 03.04.2025, have their day first wherever they are in use.
-    let is_dotted = texts.iter().all(|text| text.split(' ').next().is_some_and(|date| date.contains('.')));
-    match (read_all(&DAY_FIRST), read_all(&MONTH_FIRST)) {
-        (Ok(one), Ok(other)) if !is_dotted && order(&one) != order(&other) => {
-            Err(Error::input("its dates could have the day or the month first, and their order depends on which")
-                .help("write them year first, as 2025-04-03"))
+/// Whether `03/04/2025` has its day or its month first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateStyle {
+    DayFirst,
+    MonthFirst,
+}
+
+impl DateStyle {
+    /// The style that a whole column shows, and its times.
+    pub fn of(texts: &[&str]) -> Result<(Self, Vec<i64>)> {
+        let read_all = |style: Self| -> Result<(Self, Vec<i64>), usize> {
+            Ok((style, texts.iter().enumerate().map(|(at, text)| style.read(text).ok_or(at)).try_collect()?))
+        };
+        let order = |times: &[i64]| (0..times.len()).sorted_by_key(|at| times[*at]).collect_vec();
+        // Dates with dots, as 03.04.2025, have their day first wherever they are in use.
+        let is_dotted = texts.iter().all(|text| text.split(' ').next().is_some_and(|date| date.contains('.')));
+        match (read_all(Self::DayFirst), read_all(Self::MonthFirst)) {
+            (Ok(one), Ok(other)) if !is_dotted && order(&one.1) != order(&other.1) => {
+                Err(Error::input("its dates could have the day or the month first, and their order depends on which")
+                    .help("write them year first, as 2025-04-03"))
+            }
+            (Ok(found), _) | (_, Ok(found)) => Ok(found),
+            (Err(one), Err(other)) => Err(Error::input(format!("cannot read `{}` as a date", texts[one.max(other)]))
+                .help("use numbers, or dates in one style such as 2025-04-03, 3/4/2025 14:30 or 3 Apr 2025")),
         }
-        (Ok(times), _) | (_, Ok(times)) => Ok(times),
-        (Err(one), Err(other)) => Err(Error::input(format!("cannot read `{}` as a date", texts[one.max(other)]))
-            .help("use numbers, or dates in one style such as 2025-04-03, 3/4/2025 14:30 or 3 Apr 2025")),
+    }
+
+    /// Microseconds since 1970, or since midnight if there is only a clock.
+    pub fn read(self, text: &str) -> Option<i64> {
+        microseconds(text, if self == Self::DayFirst { &DAY_FIRST } else { &MONTH_FIRST })
     }
 }
 
@@ -39,9 +54,9 @@ fn microseconds(text: &str, numeric_formats: &[&str]) -> Option<i64> {
     // The clock starts with the digits before the first colon.
     let clock_start = text.find(':').map(|colon| text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len());
     let (date, clock) = text.split_at(clock_start.unwrap_or(text.len()));
-    let day = if date.is_empty() { Date::ZERO } else { read_date(date.trim_end_matches('T'), numeric_formats)? };
+    let day = if date.is_empty() { EPOCH } else { read_date(date.trim_end_matches('T'), numeric_formats)? };
     let since_midnight = if clock.is_empty() { 0 } else { read_clock(clock.trim())? };
-    Some(day.duration_since(Date::ZERO).as_micros() as i64 + since_midnight)
+    Some(day.duration_since(EPOCH).as_micros() as i64 + since_midnight)
 }
 
 fn read_date(text: &str, numeric_formats: &[&str]) -> Option<Date> {
@@ -99,13 +114,13 @@ mod tests {
             &["01/01/2024", "01/02/2024", "01/03/2024"],
         ];
         for texts in ascending {
-            assert!(read_times(texts).unwrap().is_sorted_by(|a, b| a < b), "{texts:?}");
+            assert!(DateStyle::of(texts).unwrap().1.is_sorted_by(|a, b| a < b), "{texts:?}");
         }
     }
 
     #[test]
     fn doubtful_dates_are_refused() {
-        let refusal = |texts| read_times(texts).unwrap_err().to_string();
+        let refusal = |texts| DateStyle::of(texts).unwrap_err().to_string();
         assert!(refusal(&["02/01/2024", "01/02/2024"]).contains("the day or the month first"));
         assert!(refusal(&["2024-02-28", "2024-02-30"]).contains("`2024-02-30`"));
         assert!(refusal(&["2024-02-28", "é:Qé"]).contains("as a date"));

@@ -4,8 +4,12 @@ mod dates;
 #[cfg(test)]
 mod tests;
 
-pub use dates::read_times;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+pub use dates::DateStyle;
 use itertools::Itertools;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use crate::error::{Error, Result};
@@ -13,19 +17,22 @@ use crate::numerics::random::{Stream, stream};
 
 /// The share of the rows that train, unless the study says.
 pub const DEFAULT_SHARE: f64 = 0.7;
+/// Time leaves the seed no rows to choose, so it draws the share. Otherwise all seeds would score alike.
+pub const DEFAULT_SHARES_IN_TIME: Range<f64> = 0.6..0.8;
 
-/// What ties rows together, per row.
-#[derive(Clone, Debug)]
-pub enum Ties {
-    None,
-    /// The rows of a group stay on one side of every split.
-    Groups(Vec<i64>),
+/// What ties rows together, with a key for each row.
+#[derive(Clone, Debug, Default)]
+pub struct Ties {
+    /// No group has rows on both sides of a split.
+    pub groups: Option<Vec<i64>>,
     /// Training rows come before the rows that are scored.
-    Times(Vec<i64>),
+    pub times: Option<Vec<i64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cut {
+    /// The study names no share.
+    Default,
     /// This share of the rows trains.
     Share(f64),
     /// One fold of a cross-validation, counted from 0, is scored.
@@ -61,88 +68,111 @@ struct Unit {
 pub struct Splitter {
     /// Each row's class, or 0 throughout.
     strata: Vec<u32>,
+    ties: Ties,
+    /// The rows outside the holdout, and their units: earliest first if there are times.
     rows: Vec<usize>,
-    /// The units outside the holdout; earliest first if `in_time`.
     units: Vec<Unit>,
-    holdout: Vec<Unit>,
-    in_time: bool,
-    /// What a unit is, for messages.
-    noun: &'static str,
+    holdout: Vec<usize>,
 }
 
 impl Splitter {
     /// The `holdout` share is set aside at once. It depends on no seed, so no trial of any search trains on it.
-    pub fn new(strata: Vec<u32>, ties: &Ties, holdout: Option<f64>) -> Result<Self> {
-        let tie = |row: &usize| match ties {
-            Ties::None => *row as i64,
-            Ties::Groups(keys) | Ties::Times(keys) => keys[*row],
+    pub fn new(strata: Vec<u32>, ties: Ties, holdout: Option<f64>) -> Result<Self> {
+        let all = (0..strata.len()).collect();
+        let mut splitter = Self { strata, ties, rows: Vec::new(), units: Vec::new(), holdout: Vec::new() };
+        splitter.arrange(all);
+        if let Some(share) = holdout {
+            splitter.require(3, "a split with a holdout")?;
+            let Split { training, validation } = splitter.cut(Cut::Share(1.0 - share), &mut stream(0, "holdout"))?;
+            splitter.holdout = validation;
+            splitter.arrange(training);
+        }
+        Ok(splitter)
+    }
+
+    /// Makes units of the rows that trials may use.
+    fn arrange(&mut self, mut rows: Vec<usize>) {
+        let keys = self.ties.times.as_ref().or(self.ties.groups.as_ref());
+        let tie = |row: &usize| keys.map_or(*row as i64, |keys| keys[*row]);
+        rows.sort_by_key(tie);
+        let commonest_class = |tied: &[usize]| match tied {
+            [row] => self.strata[*row],
+            _ => tied.iter().map(|row| self.strata[*row]).sorted().dedup_with_count().max().map_or(0, |most| most.1),
         };
-        let rows = (0..strata.len()).sorted_by_key(tie).collect_vec();
         let mut start = 0;
         let units = rows.chunk_by(|a, b| tie(a) == tie(b)).map(|tied| {
-            let classes = tied.iter().map(|row| strata[*row]).sorted_unstable().dedup_with_count();
-            let unit = Unit { start, size: tied.len() as u32, stratum: classes.max().map_or(0, |(_, class)| class) };
+            let unit = Unit { start, size: tied.len() as u32, stratum: commonest_class(tied) };
             start += unit.size;
             unit
         });
-        let units = units.collect();
-        let (in_time, noun) = match ties {
-            Ties::None => (false, "rows"),
-            Ties::Groups(_) => (false, "groups"),
-            Ties::Times(_) => (true, "distinct times"),
-        };
-        let mut splitter = Self { strata, rows, units, holdout: Vec::new(), in_time, noun };
-        if let Some(share) = holdout {
-            splitter.require(3, "a split with a holdout")?;
-            (splitter.units, splitter.holdout) = splitter.cut_share(1.0 - share, &mut stream(0, "holdout"));
-        }
-        Ok(splitter)
+        self.units = units.collect();
+        self.rows = rows;
+    }
+
+    fn is_in_time(&self) -> bool {
+        self.ties.times.is_some()
     }
 
     /// Whether there are enough rows to cut in this way.
     pub fn check(&self, cut: Cut) -> Result<()> {
         match cut {
-            Cut::Share(_) => self.require(2, "a split"),
-            Cut::Fold { count, .. } => self.require(count + usize::from(self.in_time), &format!("`fold = {count}`")),
+            Cut::Default | Cut::Share(_) => self.require(2, "a split"),
+            Cut::Fold { count, .. } => {
+                self.require(count + usize::from(self.is_in_time()), &format!("`fold = {count}`"))
+            }
         }
     }
 
     pub fn split(&self, plan: &Plan) -> Result<Split> {
-        self.check(plan.cut)?;
-        let mut draws = stream(plan.seed, "split");
-        let (training, validation) = match plan.cut {
-            Cut::Share(share) => self.cut_share(share, &mut draws),
-            Cut::Fold { index, count } if self.in_time => self.cut_period(index, count),
-            Cut::Fold { index, count } => self.cut_fold(index, count, &mut draws),
-        };
-        let mut training = self.rows_of(&training);
+        let Split { mut training, validation } = self.cut(plan.cut, &mut stream(plan.seed, "split"))?;
         if plan.subsample < 1.0 {
             let stratum = |row: &usize| self.strata[*row];
             training = stratified_order(training, stratum, &mut stream(plan.seed, "subsample"));
             training.truncate(((plan.subsample * training.len() as f64).round() as usize).max(2));
             training.sort_unstable();
         }
-        let validation = self.rows_of(if plan.on_holdout { &self.holdout } else { &validation });
-        Ok(Split { training, validation })
+        Ok(Split { training, validation: if plan.on_holdout { self.holdout.clone() } else { validation } })
+    }
+
+    fn cut(&self, cut: Cut, draws: &mut Stream) -> Result<Split> {
+        self.check(cut)?;
+        let (training, validation) = match cut {
+            Cut::Default if self.is_in_time() => self.cut_share(draws.random_range(DEFAULT_SHARES_IN_TIME), draws),
+            Cut::Default => self.cut_share(DEFAULT_SHARE, draws),
+            Cut::Share(share) => self.cut_share(share, draws),
+            Cut::Fold { index, count } if self.is_in_time() => self.cut_period(index, count),
+            Cut::Fold { index, count } => self.cut_fold(index, count, draws),
+        };
+        let split = Split { training: self.rows_of(&training), validation: self.rows_of(&validation) };
+        match &self.ties {
+            Ties { groups: Some(groups), times: Some(_) } => part_groups(split, groups, draws),
+            _ => Ok(split),
+        }
     }
 
     fn require(&self, least: usize, purpose: &str) -> Result<()> {
         if self.units.len() >= least {
             return Ok(());
         }
-        let place = if self.holdout.is_empty() { "" } else { " outside the holdout" };
-        let (noun, count) = (self.noun, self.units.len());
+        let noun = match &self.ties {
+            Ties { times: Some(_), .. } => "distinct times",
+            Ties { groups: Some(_), .. } => "groups",
+            _ => "rows",
+        };
+        let (count, place) = (self.units.len(), if self.holdout.is_empty() { "" } else { " outside the holdout" });
         Err(Error::input(format!("{purpose} needs at least {least} {noun}, and the data has {count}{place}")))
     }
 
     fn rows_of(&self, units: &[Unit]) -> Vec<usize> {
+        let mut is_taken = vec![false; self.strata.len()];
         let rows = units.iter().flat_map(|unit| &self.rows[unit.start as usize..][..unit.size as usize]);
-        rows.copied().sorted_unstable().collect()
+        rows.for_each(|row| is_taken[*row] = true);
+        is_taken.into_iter().positions(|is_taken| is_taken).collect()
     }
 
     fn cut_share(&self, share: f64, draws: &mut Stream) -> (Vec<Unit>, Vec<Unit>) {
         let units = self.units.clone();
-        let mut first = if self.in_time { units } else { stratified_order(units, |unit| unit.stratum, draws) };
+        let mut first = if self.is_in_time() { units } else { stratified_order(units, |unit| unit.stratum, draws) };
         let rest = first.split_off(units_in_share(&first, share).clamp(1, first.len() - 1));
         (first, rest)
     }
@@ -152,7 +182,7 @@ impl Splitter {
         let mut units = self.units.clone();
         units.shuffle(draws);
         units.sort_by_key(|unit| unit.stratum);
-        let mut folds: std::collections::BTreeSet<_> = (0..count).map(|fold| (0, fold)).collect();
+        let mut folds: BTreeSet<_> = (0..count).map(|fold| (0, fold)).collect();
         units.into_iter().partition(|unit| {
             let (size, fold) = folds.pop_first().unwrap_or_default();
             folds.insert((size + unit.size, fold));
@@ -169,6 +199,26 @@ impl Splitter {
         let start = (0..=index).fold(0, |end, period| end_of(period, end));
         (self.units[..start].to_vec(), self.units[start..end_of(index + 1, start)].to_vec())
     }
+}
+
+/// Gives each group that spans a cut in time to one side, at random, and leaves out its rows on the other.
+fn part_groups(Split { mut training, mut validation }: Split, groups: &[i64], draws: &mut Stream) -> Result<Split> {
+    let [early, late] = [&training, &validation].map(|rows| BTreeSet::from_iter(rows.iter().map(|row| groups[*row])));
+    let mut spanning = early.intersection(&late).collect_vec();
+    let count = spanning.len();
+    // A side that has no group of its own needs one of these.
+    let (fewest, most) = (usize::from(early.len() == count), count - usize::from(late.len() == count));
+    if fewest > most {
+        return Err(Error::input("a split by both `group` and `time` needs at least two groups"));
+    }
+    spanning.shuffle(draws);
+    let (trained, scored) =
+        spanning.split_at_mut(((DEFAULT_SHARE * count as f64).round() as usize).clamp(fewest, most));
+    for (rows, others) in [(&mut training, scored), (&mut validation, trained)] {
+        others.sort_unstable();
+        rows.retain(|row| others.binary_search(&&groups[*row]).is_err());
+    }
+    Ok(Split { training, validation })
 }
 
 /// How many of the first units come nearest to holding this share of the rows.

@@ -17,6 +17,7 @@ pub struct Solution {
     /// Training rows with their coefficients.
     pub support: Vec<(usize, f64)>,
     pub intercept: f64,
+    pub has_converged: bool,
 }
 
 /// One decision function.
@@ -46,6 +47,7 @@ pub struct Machines {
     machines: Vec<Machine>,
     /// The number of classes, if there are more than two.
     voters: Option<usize>,
+    has_converged: bool,
 }
 
 impl Machines {
@@ -67,16 +69,17 @@ impl Machines {
             support.iter().for_each(|(row, coefficient)| coefficients[places[*row] - first] = *coefficient);
             (first, coefficients)
         };
-        let machine = |Solution { support, intercept }| Machine {
+        let machine = |Solution { support, intercept, .. }| Machine {
             runs: support.chunk_by(|a, b| class(a.0) == class(b.0)).map(run).collect(),
             intercept,
         };
         let voters = (target.task() == Task::Multiclass).then(|| target.names().len());
+        let has_converged = solutions.iter().all(|solution| solution.has_converged);
         let machines = solutions.into_iter().map(machine).collect();
-        Self { kernel, encoding, support: Panels::new(points, &rows), machines, voters }
+        Self { kernel, encoding, support: Panels::new(points, &rows), machines, voters, has_converged }
     }
 
-    pub fn scores(&self, points: &Matrix<f32>, stop: Stop) -> Result<Matrix<f64>> {
+    fn scores(&self, points: &Matrix<f32>, stop: Stop) -> Result<Matrix<f64>> {
         const BATCH: usize = 16;
         let mut scores = Matrix::zeros(points.height(), self.voters.unwrap_or(self.machines.len()));
         let (mut kernels, mut decisions) = (Vec::new(), vec![0.0; self.machines.len()]);
@@ -117,5 +120,9 @@ fn vote(decisions: &[f64], scores: &mut [f64]) {
 impl Model for Machines {
     fn predict(&self, rows: &Rows, stop: Stop) -> Result<Matrix<f64>> {
         self.scores(&rows.matrix(self.encoding), stop)
+    }
+
+    fn has_converged(&self) -> Option<bool> {
+        Some(self.has_converged)
     }
 }

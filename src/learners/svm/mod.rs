@@ -10,9 +10,9 @@ use kernel::{Form, Kernel, KernelMatrix};
 use machines::{Machines, Solution, pairs};
 use solver::Solver;
 
-use super::probability::{Tempered, calibration_rows};
+use super::probability::Tempered;
 use super::settings::{count, spells};
-use super::{ClassWeight, Encoding, Matrix, Model, Reader, Sample, Stop, Target, Trainer};
+use super::{ClassWeight, Encoding, Matrix, Model, Reader, Sample, Stop, Target, Trainer, check_convergence};
 use crate::error::Result;
 use crate::space::Value;
 
@@ -92,9 +92,10 @@ impl Options {
         let steps = self.max_iter.unwrap_or((100 * rows.len()).max(10_000_000));
         let solver =
             Solver::new(KernelMatrix::new(kernel, points, rows.clone(), CACHE_BYTES), targets, bounds, epsilon);
-        let (coefficients, intercept) = solver.solve(self.tolerance, steps, stop)?;
+        let (coefficients, intercept, has_converged) = solver.solve(self.tolerance, steps, stop)?;
+        check_convergence(has_converged, self.max_iter)?;
         let support = rows.into_iter().zip(coefficients).filter(|(_, coefficient)| *coefficient != 0.0).collect();
-        Ok(Solution { support, intercept })
+        Ok(Solution { support, intercept, has_converged })
     }
 
     /// One for each output, or for each pair of classes, where the later class is positive.
@@ -137,9 +138,6 @@ impl Trainer for Options {
         let solutions = self.problems(sample).map(|problem| self.solve(kernel, &points, problem, stop));
         let machines = Machines::new(kernel, self.encoding, &points, sample.seen_target(), solutions.try_collect()?);
         let Target::Classes { labels, .. } = sample.seen_target() else { return Ok(Box::new(machines)) };
-        let rows = calibration_rows(labels.len());
-        let scores = machines.scores(&points.select(&rows), stop)?;
-        let labels = rows.iter().map(|row| labels[*row]).collect_vec();
-        Ok(Box::new(Tempered::fit(machines, &scores, &labels, STEEPEST_LOGIT)))
+        Ok(Box::new(Tempered::fit(machines, sample, labels, STEEPEST_LOGIT, stop)?))
     }
 }

@@ -37,15 +37,16 @@ impl<'a> Solver<'a> {
         solver
     }
 
-    /// The coefficients and the intercept, once no pair can gain more than `tolerance` or the steps are used up.
-    pub fn solve(mut self, tolerance: f64, mut steps: usize, stop: Stop) -> Result<(Vec<f64>, f64)> {
+    /// The coefficients and the intercept, and whether no pair could gain more than `tolerance` before the steps were
+    /// used up.
+    pub fn solve(mut self, tolerance: f64, mut steps: usize, stop: Stop) -> Result<(Vec<f64>, f64, bool)> {
         self.optimize(tolerance, &mut steps, stop)?;
         let (gain, cost) = self.extremes();
         let intercept = if gain.is_finite() && cost.is_finite() { gain.midpoint(cost) } else { f64::NAN };
         if intercept.is_nan() || self.residuals.iter().any(|residual| !residual.is_finite()) {
             return Err(Error::failed("the kernel overflows").help("scale the features, or lower `gamma` or `degree`"));
         }
-        Ok((self.coefficients, intercept))
+        Ok((self.coefficients, intercept, steps > 0 || gain - cost <= tolerance))
     }
 
     fn set(&mut self, at: usize, coefficient: f64) {

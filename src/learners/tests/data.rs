@@ -5,32 +5,9 @@ use itertools::Itertools;
 use super::*;
 
 #[test]
-fn constants_identifiers_and_unlabelled_rows_are_left_out() {
-    let rows = || (0..21).map(f64::from);
-    let columns = [
-        numbers("same", rows().map(|_| 1.0)),
-        numbers("empty", rows().map(|_| f64::NAN)),
-        numbers("n", rows()),
-        numbers("customer_id", rows().map(|row| row * 7.0 % 23.0)),
-        texts("name", rows().map(|row| format!("case {row}"))),
-        numbers("year", rows().map(|row| row + 2000.0)),
-        numbers("paid", rows().map(|row| row * 7.0 % 23.0)),
-    ];
-    let target = [numbers("y", rows().map(|row| if row == 20.0 { f64::NAN } else { row % 3.0 }))];
-    let dataset = Dataset::new(&columns, &target, None).unwrap();
-    assert_eq!(dataset.feature_names(), ["year", "paid"]);
-    let dropped = dataset.dropped().iter().map(|(name, reason)| format!("{name} {reason}")).join(", ");
-    assert_eq!(dropped, "same constant, empty constant, n identifier, customer_id identifier, name identifier");
-    assert_eq!((dataset.height(), dataset.task()), (20, Task::Multiclass));
-    assert_eq!(Dataset::new(&columns[..3], &target, None).unwrap().feature_names(), ["n"]);
-    assert!(Dataset::new(&columns[..2], &target, None).unwrap_err().to_string().contains("no column is left"));
-}
-
-#[test]
 fn the_target_decides_the_task() {
     let task = |cell: fn(f64) -> f64| {
-        let column = |name, cell: fn(f64) -> f64| [numbers(name, (0..100).map(f64::from).map(cell))];
-        Dataset::new(&column("x", f64::sin), &column("y", cell), None).map(|dataset| dataset.task()).ok()
+        Target::new(&[numbers("y", (0..100).map(f64::from).map(cell))], None).map(|target| target.task()).ok()
     };
     assert_eq!(task(|row| row % 2.0 + 0.5), Some(Task::Binary));
     assert_eq!(task(|row| row % 10.0), Some(Task::Multiclass));
@@ -40,25 +17,24 @@ fn the_target_decides_the_task() {
 }
 
 #[test]
-fn new_rows_are_encoded_by_the_training_rows() {
-    let columns = [numbers("x", [1.0, 5.0, f64::NAN, 3.0, 900.0]), texts("colour", ["red", "7", "7", "", "blue"])];
-    let sample = sample(&columns, &[numbers("y", [0.0, 1.0, 0.0, 1.0, 0.0])], true, 4);
-    let new = [texts("colour", ["blue", "", "pink"]), texts("extra", ["a"; 3]), numbers("x", [9.0, f64::NAN, 1.0])];
-    let encoded = |columns: &[Column], missing_as_level| {
-        sample
-            .new_rows(columns)
-            .unwrap()
-            .matrix(Encoding { scaling: Scaling::Range, missing_as_level })
-            .cells()
-            .to_vec()
-    };
-    assert_eq!(encoded(&new, true), [[2.0, 0.0, 0.0, 0.0, 0.0], [0.5, 1.0, 0.0, 0.0, 1.0], [0.0; 5]].concat());
-    assert_eq!(encoded(&new, false), [[2.0, 0.0, 0.0], [0.5, 0.0, 1.0], [0.0; 3]].concat());
-    assert_eq!(encoded(&[numbers("colour", [7.0]), texts("x", ["5"])], false), [1.0, 0.0, 1.0]);
+fn classes_that_are_numbers_are_sorted_by_size() {
+    let target = Target::new(&[numbers("y", [10.0, -0.0, 2.0, 0.0, 10.0])], Some(true)).unwrap();
+    let Target::Classes { names, labels } = target else { unreachable!() };
+    assert_eq!((names.join(" "), labels), ("0 2 10".into(), vec![2, 0, 1, 0, 2]));
+}
 
-    let refusal = |columns: &[Column]| sample.new_rows(columns).err().unwrap().to_string();
-    assert!(refusal(&new[..2]).contains("lack the column `x`"));
-    assert!(refusal(&[texts("colour", ["red"]), texts("x", ["five"])]).contains("`five`"));
+#[test]
+fn other_rows_are_encoded_by_the_training_rows() {
+    let columns = [
+        numbers("x", [1.0, 5.0, f64::NAN, 3.0, 9.0, f64::NAN, 1.0]),
+        texts("colour", ["red", "7", "7", "", "blue", "", "pink"]),
+    ];
+    let sample = sample(&columns, &[numbers("y", [0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0])], true, 4);
+    let encoded = |missing_as_level| {
+        sample.rows(vec![4, 5, 6]).matrix(Encoding { scaling: Scaling::Range, missing_as_level }).cells().to_vec()
+    };
+    assert_eq!(encoded(true), [[2.0, 0.0, 0.0, 0.0, 0.0], [0.5, 1.0, 0.0, 0.0, 1.0], [0.0; 5]].concat());
+    assert_eq!(encoded(false), [[2.0, 0.0, 0.0], [0.5, 0.0, 1.0], [0.0; 3]].concat());
 }
 
 /// Each level has two rows and the target is noise, so a training row's own target would make up half its level's mean.

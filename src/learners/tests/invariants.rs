@@ -92,13 +92,12 @@ proptest! {
 #[test]
 fn validation_rows_change_no_model() {
     let (columns, targets) = messy(1, 60, 3);
-    let spoil = |column: &Column| {
-        let mut column = column.clone();
-        match &mut column.cells {
-            Cells::Numbers(numbers) => numbers[50..].fill(2.0),
-            Cells::Text(texts) => texts[50..].fill(Some("other".into())),
+    let spoil = |column: &Column| match &column.cells {
+        Feature::Numeric(cells) => numbers(&column.name, cells[..50].iter().copied().chain([2.0; 10])),
+        Feature::Categorical { codes, levels } => {
+            let spelled = [""].into_iter().chain(levels.iter().map(String::as_str)).collect_vec();
+            texts(&column.name, codes[..50].iter().map(|code| spelled[*code as usize]).chain(["other"; 10]))
         }
-        column
     };
     let spoiled = sample(&columns.iter().map(spoil).collect_vec(), &[spoil(&targets[0])], true, 40);
     let original = sample(&columns, &targets, true, 40);
@@ -147,6 +146,38 @@ fn a_support_vector_fit_stays_within_its_tube() {
     let outputs = inputs.iter().map(|input| (2.0 * input).sin()).collect_vec();
     let sample = sample(&[numbers("x", inputs)], &[numbers("y", outputs.clone())], false, 600);
     assert_near(predict("svm C=1000 epsilon=0.02 gamma=2", &sample, 0..600).column(0), &outputs, 0.0211, "svm");
+}
+
+/// The rows fill several blocks, and the level of `late` differs from that in the first.
+#[test]
+fn least_squares_on_many_rows_finds_the_plane() {
+    let (wave, late) = (|row: usize| (row as f64).sin(), |row: usize| 1e6 + f64::from(row > 4000));
+    let outputs = (0..5000).map(|row| 3.0 * wave(row) - 7.0 * (late(row) - 1e6)).collect_vec();
+    let columns = [numbers("wave", (0..5000).map(wave)), numbers("late", (0..5000).map(late))];
+    let sample = sample(&columns, &[numbers("y", outputs.clone())], false, 4500);
+    for recipe in ["linear", "linear scaling=none"] {
+        assert_near(predict(recipe, &sample, 0..5000).column(0), &outputs, 1e-6, recipe);
+    }
+}
+
+#[test]
+fn a_fit_says_whether_max_iter_cut_it_short() {
+    let (columns, targets) = messy(3, 200, 2);
+    let sample = sample(&columns, &targets, true, 200);
+    for learner in ["logistic", "glm", "svm", "linear penalty=lasso alpha=0.001"] {
+        let has_converged = |cap| fit(&format!("{learner} {cap}"), &sample).unwrap().has_converged();
+        assert_eq!(["max_iter=1", "max_iter=9999", ""].map(has_converged), [false, true, true].map(Some), "{learner}");
+    }
+    assert_eq!(check_convergence(false, None).unwrap_err().kind(), ErrorKind::Failed);
+}
+
+#[test]
+fn a_class_without_training_rows_has_no_chance() {
+    let labels = texts("y", (0..21).map(|row| if row == 20 { "b" } else { ["a", "c"][row % 2] }));
+    let sample = sample(&[numbers("x", (0..21).map(|row| f64::from(row).sin()))], &[labels], true, 20);
+    for recipe in RECIPES {
+        assert!(predict(recipe, &sample, 0..21).column(1).all(|chance| chance == 0.0), "{recipe}");
+    }
 }
 
 #[test]

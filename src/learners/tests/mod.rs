@@ -8,14 +8,15 @@ use std::sync::Arc;
 
 use super::*;
 
-fn numbers(name: &str, cells: impl IntoIterator<Item = f64>) -> Column {
-    Column { name: name.into(), cells: Cells::Numbers(cells.into_iter().collect()) }
+pub(super) fn numbers(name: &str, cells: impl IntoIterator<Item = f64>) -> Column {
+    Column { name: name.into(), cells: Feature::Numeric(cells.into_iter().collect()) }
 }
 
 /// Empty text is missing.
-fn texts<S: ToString>(name: &str, cells: impl IntoIterator<Item = S>) -> Column {
-    let cells = cells.into_iter().map(|cell| Some(cell.to_string()).filter(|text| !text.is_empty()));
-    Column { name: name.into(), cells: Cells::Text(cells.collect()) }
+pub(super) fn texts<S: ToString>(name: &str, cells: impl IntoIterator<Item = S>) -> Column {
+    let cells: Vec<String> = cells.into_iter().map(|cell| cell.to_string()).collect();
+    let spell = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+    Column { name: name.into(), cells: Feature::of_levels(cells.iter(), spell) }
 }
 
 /// Reads "svm C=2 kernel=linear".
@@ -27,7 +28,8 @@ fn recipe(text: &str) -> (Learner, Settings) {
 
 /// The first `training` rows train.
 fn sample(columns: &[Column], targets: &[Column], classify: bool, training: usize) -> Sample {
-    Sample::new(Arc::new(Dataset::new(columns, targets, Some(classify)).unwrap()), (0..training).collect()).unwrap()
+    let dataset = Dataset::new(columns.to_vec(), Target::new(targets, Some(classify)).unwrap());
+    Sample::new(Arc::new(dataset), (0..training).collect()).unwrap()
 }
 
 fn fit(text: &str, sample: &Sample) -> Result<Box<dyn Model>> {

@@ -17,7 +17,7 @@ use super::{FOLD, Outer, Point, SEED};
 use crate::error::{Error, Result};
 use crate::learners::Learner;
 use crate::learners::metrics::{Best, Metric};
-use crate::learners::split::{Cut, DEFAULT_SHARE, Plan};
+use crate::learners::split::{Cut, Plan};
 use crate::space::{Factor, SUBSAMPLE_SIZE, Space, Value};
 use crate::stats::{Direction, GoalSpec, WEIGHTED_METRIC};
 
@@ -36,11 +36,15 @@ pub struct LearnerSpec {
     pub target: Names,
     /// By default, the target's values decide.
     pub task: Option<TaskName>,
-    /// Of two classes, the one that lift and ROC curves look for; the rarer by default.
+    /// Of two classes, the one that lift and ROC curves look for; by default one such as `yes` or `1`, or
+    /// else the rarer.
     pub positive: Option<Value>,
     /// Columns that are not to be learned from.
     #[serde(default)]
     pub ignore: Names,
+    /// Columns to learn from as they are, though they look like identifiers, subjects, times or the target.
+    #[serde(default)]
+    pub keep: Names,
     /// The share of the rows that train; 0.7 by default.
     pub split: Option<f64>,
     /// The share of the rows that only confirmation trials are scored on.
@@ -123,11 +127,6 @@ impl LearnerTrial {
         for (key, share) in [(SPLIT, spec.split), ("holdout", spec.holdout)] {
             share.into_iter().try_for_each(|share| check_share(key, &share.into())).map_err(|error| error.at(key))?;
         }
-        if spec.group.is_some() && spec.time.is_some() {
-            return Err(Error::input("a split follows either `group` or `time`")
-                .help("`group` measures how well new groups are predicted, and `time` how well the future is")
-                .at("time"));
-        }
         let timeout = read_timeout(spec.timeout.as_ref())?;
         Ok(Self { spec, timeout, fixed })
     }
@@ -179,7 +178,7 @@ impl LearnerTrial {
             return Cut::Fold { index: folds.level_index(&noise[at]).unwrap_or(0), count: folds.levels.len() };
         }
         let share = outer.noise.position(SPLIT).and_then(|at| noise[at].as_f64());
-        Cut::Share(share.or(self.spec.split).unwrap_or(DEFAULT_SHARE))
+        share.or(self.spec.split).map_or(Cut::Default, Cut::Share)
     }
 
     /// What decides the rows of a trial. A baseline that names no subsample size has the largest.

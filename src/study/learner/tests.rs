@@ -23,7 +23,6 @@ fn mistakes_are_named_before_anything_runs() {
         ("subsample_size = [10, 100]", "learner = 'mlp'", "share of the training rows"),
         (both, "holdout = 20", "share of the rows"),
         (both, "timeout = 'soon'", "soon"),
-        (both, "group = 'a'\ntime = 'b'", "either `group` or `time`"),
         (both, "[outer]\nsplit = [0.5, 1.0]", "share of the rows"),
         (both, "split = 0.8\n[outer]\nfold = 5", "leave out `split`"),
         (both, "[outer]\nfold = [3, 5]", "number of folds"),
