@@ -1,5 +1,6 @@
 //! `doe analyze`.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use super::output::note;
@@ -126,7 +127,8 @@ pub fn main(Args { input, view }: Args) -> Result<()> {
         let (study, history) = input.study()?;
         view.show_study(&study, &history)
     } else {
-        view.show(&input.analyse_table()?)
+        // The process ends next, and freeing a large analysis piece by piece would only delay that.
+        view.show(&ManuallyDrop::new(input.analyse_table()?))
     }
 }
 

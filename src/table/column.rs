@@ -91,25 +91,25 @@ pub(super) struct Gathered {
 impl Gathered {
     #[inline]
     pub fn push(&mut self, value: Value) {
-        match value {
-            Value::Float(real) if !real.is_finite() => self.push(Value::Absent),
-            _ if !self.levels.is_empty() => self.push_level(value),
-            Value::Absent => self.numbers.push(f64::NAN),
-            Value::Int(whole) if (whole.unsigned_abs() as f64) < LARGEST_EXACT => self.numbers.push(whole as f64),
+        let number = match value {
+            Value::Absent => f64::NAN,
+            Value::Float(real) if !real.is_finite() => f64::NAN,
+            _ if !self.levels.is_empty() => return self.push_level(value),
+            Value::Int(whole) if whole.unsigned_abs() < LARGEST_EXACT as u64 => whole as f64,
             Value::Float(real) => {
-                self.numbers.push(real);
                 self.has_reals = true;
+                real
             }
-            _ => {
-                for number in std::mem::take(&mut self.numbers) {
-                    self.push_level(number_value(number, !self.has_reals));
-                }
-                self.push_level(value);
-            }
-        }
+            _ => return self.push_level(value),
+        };
+        if self.levels.is_empty() { self.numbers.push(number) } else { self.push_level(Value::Absent) }
     }
 
+    /// The first level also turns the numbers so far into levels.
     fn push_level(&mut self, level: Value) {
+        for number in std::mem::take(&mut self.numbers) {
+            self.push_level(number_value(number, !self.has_reals));
+        }
         self.codes.push(self.levels.insert_full(level).0 as u32);
     }
 

@@ -3,7 +3,8 @@
 use itertools::{Itertools, chain};
 
 use super::experiment::Experiment;
-use super::linear::{Combination, Model, parts};
+use super::linear::{Combination, Model};
+use super::matrix::parts;
 use super::sums::whitened;
 use super::terms::contains;
 use super::{Aliased, Anova, AnovaRow, Block, Coefficient, LevelEffect, Regression, Source};

@@ -8,6 +8,7 @@ use std::ops::Range;
 use faer::{Col, Mat};
 use itertools::Itertools;
 
+use super::matrix::Matrix;
 use super::sample::Sample;
 use super::sums::{Sums, Triangle};
 use super::terms::{self, Term};
@@ -54,12 +55,8 @@ impl<'a> Model<'a> {
         } else if width * height > MOST_ENTRIES {
             return Err(format!("{width} coefficients times {height} configurations and blocks pass {MOST_ENTRIES}"));
         }
-        let all = terms
-            .iter()
-            .enumerate()
-            .flat_map(|(at, term)| (0..terms::width(term, variables)).map(move |own| (at, own)));
-        let all = all.collect_vec();
-        let sums = Sums::of(sample, matrix(sample, variables, &terms, &all));
+        let matrix = Matrix::of(sample, variables, &terms);
+        let sums = Sums::of(sample, &matrix);
         let most = (sample.configs.len() - 1).min(sample.len() - sample.blocks.len());
         let Triangle { lower, kept, mut aliases } = sums.triangle(most);
 
@@ -68,13 +65,14 @@ impl<'a> Model<'a> {
         let mut inverse = Mat::<f64>::identity(kept.len(), kept.len());
         lower.solve_lower_triangular_in_place(inverse.as_mut());
         let (mut coefficients, covariance) = (inverse.transpose() * &sequential, inverse.transpose() * &inverse);
-        let mut padded = Col::<f64>::zeros(width);
+        let mut fitted = vec![0.0; sample.configs.len()];
         for (at, coefficient) in coefficients.iter_mut().enumerate() {
             let is_rounding = sample.significant(coefficient.powi(2) / covariance[(at, at)]) == 0.0;
             *coefficient = if is_rounding { 0.0 } else { *coefficient };
-            padded[kept[at]] = *coefficient;
+            let centred = matrix.column(kept[at]).into_iter().map(|entry| entry - sums.means[kept[at]]);
+            fitted.iter_mut().zip(centred).for_each(|(fitted, entry)| *fitted += *coefficient * entry);
         }
-        let residual_ss = sample.residual_ss(&(sums.centred.transpose() * padded).iter().copied().collect_vec());
+        let (residual_ss, all) = (sample.residual_ss(&fitted), matrix.columns);
 
         let is_of_blocks = |alias: &&Alias| alias.of.is_empty() && sums.varies(alias.column);
         let confounded = aliases.iter().filter(is_of_blocks).map(|alias| all[alias.column].0).collect();
@@ -131,7 +129,7 @@ impl<'a> Model<'a> {
     /// How far a level lies from the average of its variable's levels, by the variable's main effect.
     pub fn level_effect(&self, term: usize, level: usize) -> Combination {
         let variable = &self.variables[self.terms[term][0]];
-        Combination::of(self.spans[term].clone().map(|at| (at, variable.entry(Some(level as u32), self.columns[at].1))))
+        Combination::of(self.spans[term].clone().map(|at| (at, variable.entry(level, self.columns[at].1))))
     }
 
     /// The fitted value where all columns are 0, as a weighted sum over blocks.
@@ -192,27 +190,4 @@ impl Combination {
     pub fn of(weights: impl IntoIterator<Item = (usize, f64)>) -> Self {
         Self { weights: weights.into_iter().collect(), offset: 0.0, block_variance: 0.0 }
     }
-}
-
-/// The model's columns as rows, with a column for each configuration.
-fn matrix(sample: &Sample, variables: &[Variable], terms: &[Term], columns: &[(usize, usize)]) -> Mat<f64> {
-    let parts = columns.iter().map(|(term, own)| parts(&terms[*term], variables, *own).collect_vec()).collect_vec();
-    Mat::from_fn(columns.len(), sample.configs.len(), |column, config| {
-        let id = sample.configs[config].id;
-        parts[column].iter().map(|(variable, own)| variable.entry(variable.level_of[id], *own)).product()
-    })
-}
-
-/// The position of one of a term's columns among those of each of its variables.
-pub(super) fn parts<'a>(
-    term: &'a [usize],
-    variables: &'a [Variable],
-    mut own: usize,
-) -> impl Iterator<Item = (&'a Variable, usize)> {
-    term.iter().map(move |at| {
-        let variable = &variables[*at];
-        let column = own % variable.width();
-        own /= variable.width();
-        (variable, column)
-    })
 }

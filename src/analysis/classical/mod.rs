@@ -9,6 +9,7 @@ mod dual;
 mod effects;
 mod experiment;
 mod linear;
+mod matrix;
 mod polynomial;
 mod prediction;
 mod results;

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use faer::ColRef;
 use itertools::{Itertools, izip};
 
 /// A reading's configuration and block, as positions in `Sample::configs` and `Sample::blocks`.
@@ -111,7 +112,8 @@ impl Sample {
         })
     }
 
-    fn block_means(&self, by_config: &[f64]) -> Vec<f64> {
+    /// The mean in each block of one value per configuration.
+    pub fn block_means(&self, by_config: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.blocks.len()];
         self.places.iter().for_each(|place| sums[place.block as usize] += by_config[place.config as usize]);
         sums.iter().zip(&self.blocks).map(|(sum, block)| sum / block.count).collect()
@@ -121,7 +123,6 @@ impl Sample {
     /// 1952). A step is one pass over the readings, and crossed blocks take one step.
     fn config_effects(&self) -> Option<Vec<f64>> {
         const MOST_READINGS_PASSED: usize = 100_000_000;
-        let dot = |first: &[f64], second: &[f64]| first.iter().zip(second).map(|(a, b)| a * b).sum::<f64>();
         let scaled =
             |sums: &[f64]| sums.iter().zip(&self.configs).map(|(sum, config)| sum / config.count).collect_vec();
         let (mut effects, mut left) = (vec![0.0; self.configs.len()], self.sums_within_blocks.clone());
@@ -171,6 +172,10 @@ impl Sample {
         }
         first_blocks.into_iter().flatten().map(|block| root(&mut parents, block)).collect()
     }
+}
+
+pub(super) fn dot(first: &[f64], second: &[f64]) -> f64 {
+    ColRef::from_slice(first).transpose() * ColRef::from_slice(second)
 }
 
 fn is_crossed(places: &[Place], configs: &[Group], blocks: usize) -> bool {

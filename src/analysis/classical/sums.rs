@@ -1,21 +1,27 @@
 //! The normal equations of a model, and their solution column by column.
 
 use faer::{Col, ColRef, Mat, MatRef, Side};
+use itertools::Itertools;
 
-use super::sample::Sample;
+use super::matrix::Matrix;
+use super::sample::{Sample, dot};
 use crate::numerics::least_squares::Alias;
 
 /// A column is aliased when no more than this share of its sum of squares is new.
 const ALIASED: f64 = 1e-10;
+/// So many rows of the matrix stay in the processor's cache.
+const ROWS_AT_A_TIME: usize = 512;
 
 pub(super) struct Sums {
-    /// The model's columns as rows, less their means: a column for each configuration.
-    pub centred: Mat<f64>,
+    /// Of the model's columns.
+    pub means: Col<f64>,
     /// Each model column's plain sum of squares.
     sizes: Col<f64>,
     /// The columns' sums of squares and products, about their means and about their means in each block.
     total: Mat<f64>,
     within: Mat<f64>,
+    /// The same for each column's products with the readings.
+    with_readings: Col<f64>,
     pub with_readings_within: Col<f64>,
     /// A column per block, or one for all if they are crossed.
     pub block_means: Mat<f64>,
@@ -30,34 +36,38 @@ pub(super) struct Triangle {
 }
 
 impl Sums {
-    /// `matrix` has a column for each of the sample's configurations.
-    pub fn of(sample: &Sample, mut matrix: Mat<f64>) -> Self {
-        let (width, readings) = (matrix.nrows(), sample.len() as f64);
-        let counts = Col::from_fn(sample.configs.len(), |at| sample.configs[at].count);
-        let means = &matrix * &counts / readings;
-        matrix.col_iter_mut().for_each(|mut column| column -= &means);
-        let total = (&matrix * counts.as_diagonal()) * matrix.transpose();
-        let mut within = total.clone();
-        let mut block_means = Mat::<f64>::zeros(width, if sample.is_crossed { 1 } else { sample.blocks.len() });
-        if !sample.is_crossed {
-            for place in &sample.places {
-                let (sums, own) =
-                    (block_means.col_as_slice_mut(place.block as usize), matrix.col_as_slice(place.config as usize));
-                sums.iter_mut().zip(own).for_each(|(sum, entry)| *sum += entry);
+    pub fn of(sample: &Sample, matrix: &Matrix<'_>) -> Self {
+        let (width, readings) = (matrix.columns.len(), sample.len() as f64);
+        let counts = sample.configs.iter().map(|config| config.count).collect_vec();
+        let config_sums = sample.configs.iter().map(|config| config.count * config.mean).collect_vec();
+        let [mut means, mut with_readings, mut with_readings_within] = [(); 3].map(|()| Col::<f64>::zeros(width));
+        let mut shifts = Mat::<f64>::zeros(width, if sample.is_crossed { 1 } else { sample.blocks.len() });
+        for at in 0..width {
+            let mut column = matrix.column(at);
+            let mean = dot(&column, &counts) / readings;
+            column.iter_mut().for_each(|entry| *entry -= mean);
+            means[at] = mean;
+            with_readings[at] = dot(&column, &config_sums);
+            with_readings_within[at] = dot(&column, &sample.sums_within_blocks);
+            if !sample.is_crossed {
+                shifts.row_mut(at).copy_from(ColRef::from_slice(&sample.block_means(&column)).transpose());
             }
-            let shares = Col::from_fn(sample.blocks.len(), |at| 1.0 / sample.blocks[at].count);
-            let sums = block_means;
-            block_means = &sums * shares.as_diagonal();
-            within -= &block_means * sums.transpose();
         }
-        block_means.col_iter_mut().for_each(|mut column| column += &means);
+        let mut total = Mat::<f64>::zeros(width, width);
+        for (counts, first) in counts.chunks(ROWS_AT_A_TIME).zip((0..).step_by(ROWS_AT_A_TIME)) {
+            let mut rows = matrix.rows(first..first + counts.len());
+            (0..width).for_each(|at| rows.col_as_slice_mut(at).iter_mut().for_each(|entry| *entry -= means[at]));
+            total += rows.transpose() * (ColRef::from_slice(counts).as_diagonal() * &rows);
+        }
+        let block_counts = Col::from_fn(shifts.ncols(), |at| sample.blocks[at].count);
         Self {
             sizes: Col::from_fn(width, |at| total[(at, at)] + readings * means[at] * means[at]),
-            with_readings_within: &matrix * ColRef::from_slice(&sample.sums_within_blocks),
-            centred: matrix,
+            within: &total - (&shifts * block_counts.as_diagonal()) * shifts.transpose(),
+            block_means: Mat::from_fn(width, shifts.ncols(), |at, block| means[at] + shifts[(at, block)]),
+            means,
             total,
-            within,
-            block_means,
+            with_readings,
+            with_readings_within,
         }
     }
 
@@ -92,9 +102,7 @@ impl Sums {
         if sample.is_crossed {
             return sample.block_ss();
         }
-        let sums =
-            &self.centred * Col::from_fn(sample.configs.len(), |at| sample.configs[at].count * sample.configs[at].mean);
-        let explained = whitened(self.total.as_ref(), kept, sums.as_ref()).squared_norm_l2();
+        let explained = whitened(self.total.as_ref(), kept, self.with_readings.as_ref()).squared_norm_l2();
         (sample.total_ss - explained - residual_ss).max(0.0)
     }
 }

@@ -100,12 +100,11 @@ impl Variable {
     }
 
     /// Contrasts sum to zero: each is 1 at its own level and -1 at the first.
-    pub fn entry(&self, level: Option<u32>, column: usize) -> f64 {
-        match level.map(|level| level as usize) {
-            None => 0.0,
-            Some(level) if self.is_slope => self.units[level],
-            Some(0) => -1.0,
-            Some(level) => f64::from(level == column + 1),
+    pub fn entry(&self, level: usize, column: usize) -> f64 {
+        match level {
+            _ if self.is_slope => self.units[level],
+            0 => -1.0,
+            _ => f64::from(level == column + 1),
         }
     }
 

@@ -63,9 +63,9 @@ impl Source<'_> {
             Physical::INT64 => self.collect::<Int64Type>(|number| whole(*number)),
             Physical::INT96 => self.collect::<Int96Type>(|time| Value::Int(time.to_millis())),
             // By way of its shortest text, the 32-bit 0.1 stays 0.1.
-            Physical::FLOAT => {
-                self.collect::<FloatType>(|real| Value::Float(real.to_string().parse().unwrap_or(f64::NAN)))
-            }
+            Physical::FLOAT => self.collect::<FloatType>(|real| {
+                Value::Float(zmij::Buffer::new().format(*real).parse().unwrap_or(f64::NAN))
+            }),
             Physical::DOUBLE => self.collect::<DoubleType>(|real| Value::Float(*real)),
             Physical::BYTE_ARRAY => self.collect::<ByteArrayType>(|array| bytes(array.data())),
             Physical::FIXED_LEN_BYTE_ARRAY if self.about.logical_type_ref() == Some(&LogicalType::Float16) => {
