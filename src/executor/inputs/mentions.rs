@@ -16,6 +16,8 @@ const TABLES_AND_SETTINGS: [&str; 15] = [
 /// Words in a file's name, or in the flag before it, that mark what a trial leaves behind.
 const PRODUCT_WORDS: [&str; 10] =
     ["best", "cache", "checkpoint", "ckpt", "last", "latest", "log", "out", "output", "save"];
+/// Flags, without their dashes, whose value is a file to write.
+const OUTPUT_FLAGS: [&str; 7] = ["log", "logfile", "o", "out", "outfile", "output", "outputfile"];
 /// Signs that a line of a script writes the file that it names.
 const WRITING: [&str; 9] = [".to_", "save", "dump", "write", "'w'", "\"w\"", "'a'", "\"a\"", "> "];
 
@@ -36,8 +38,8 @@ pub fn in_argument(previous: &str, argument: &str) -> Vec<Mention> {
     let value = argument.split_once('=').map(|(_, value)| value);
     let names = [argument].into_iter().chain(value).chain(argument.split(['\'', '"'])).chain(words(argument));
     let role = |name: &str| {
-        let before = line.rsplit_once(name).map_or("", |(before, _)| before);
-        known_role(name).unwrap_or(if is_product(before, name) { Role::Product } else { Role::Data })
+        let before = line.rsplit_once(name).map_or("", |(before, _)| before).trim_end_matches(['\'', '"']);
+        role_after(before.split_whitespace().next_back().unwrap_or_default(), name)
     };
     names.unique().map(|name| (name.into(), role(name))).chain(modules_run(&line)).collect()
 }
@@ -108,13 +110,19 @@ fn known_role(name: &str) -> Option<Role> {
     }
 }
 
-fn is_product(before: &str, name: &str) -> bool {
-    let flag = before.trim_end_matches(['\'', '"']).split_whitespace().next_back().unwrap_or_default();
+/// A table may be called anything, so only a `flag` that leaves no doubt makes it a product.
+fn role_after(flag: &str, name: &str) -> Role {
     let has_word = |text: &str| {
         text.to_lowercase().split(|letter: char| !letter.is_alphabetic()).any(|word| PRODUCT_WORDS.contains(&word))
     };
     let is_flag = flag.starts_with('-') || flag.ends_with('=');
-    flag.ends_with('>') || (is_flag && has_word(flag)) || has_word(name.rsplit('/').next().unwrap_or(name))
+    let is_output_flag = is_flag && OUTPUT_FLAGS.contains(&flag.replace(['-', '_', '='], "").as_str());
+    match known_role(name) {
+        Some(Role::Script) => Role::Script,
+        _ if flag.ends_with('>') || is_output_flag => Role::Product,
+        None if (is_flag && has_word(flag)) || has_word(name.rsplit('/').next().unwrap_or(name)) => Role::Product,
+        _ => Role::Data,
+    }
 }
 
 #[cfg(test)]
@@ -130,6 +138,8 @@ mod tests {
             ("--no-cache", "last_year.csv", "last_year.csv", Role::Data),
             ("train.log", "rows.bin", "rows.bin", Role::Data),
             ("x", "--save-to=net.pt", "net.pt", Role::Product),
+            ("--held-out", "rows.csv", "rows.csv", Role::Data),
+            ("x", "--output-file=rows.csv", "rows.csv", Role::Product),
             ("x", "runs/best.pt", "runs/best.pt", Role::Product),
             ("-c", "train < rows.txt >> 'my notes'", "my notes", Role::Product),
             ("-c", "train < rows.txt >> 'my notes'", "rows.txt", Role::Data),

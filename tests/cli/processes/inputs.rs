@@ -31,7 +31,8 @@ fn a_file_that_trials_write_is_no_input() {
     let sandbox = study(&format!("['sh', '-c', '{script}', 'study.toml']"), "");
     ["old.log", "metrics.yaml"].iter().for_each(|name| sandbox.write(name, "left by an earlier run\n"));
     for seeds in 3..6 {
-        sandbox.succeeds("run study.toml");
+        // Were all trials to run at once, nothing would tell their writing to `metrics.yaml` from an edit.
+        sandbox.succeeds("run study.toml -j 2");
         sandbox.write(
             "study.toml",
             sandbox.read("study.toml").replace(&format!("= {}", seeds - 1), &format!("= {seeds}")),
