@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 pub use crate::runner::note;
-pub use crate::text::harmless_lines as printable;
+use crate::text::harmless_lines;
 
 /// Writes data to standard output. A reader that has gone, as `head` does, is no error.
 pub fn write_data(write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
@@ -35,7 +35,7 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 
 pub fn report_error(error: &Error) {
     let red = anstyle::AnsiColor::Red.on_default().bold();
-    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", printable(&error.to_string()));
+    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", harmless_lines(&error.to_string()));
 }
 
 /// Refuses a path whose file would be lost.

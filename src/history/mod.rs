@@ -176,6 +176,12 @@ impl History {
         self.opened.as_ref()
     }
 
+    /// The parts of what the trials measured that are no longer so.
+    pub fn changed_parts(&self, now: &Measure) -> Vec<&str> {
+        let earlier = self.opened.iter().flat_map(|opened| &opened.measure);
+        earlier.filter(|(part, was)| now.get(*part) != Some(was)).map(|(part, _)| part.as_str()).collect()
+    }
+
     /// Why the latest design or search ended, if it has.
     pub fn stop_reason(&self) -> Option<&str> {
         self.stop_reason.as_deref()

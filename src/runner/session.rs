@@ -85,8 +85,7 @@ impl Session {
 
     /// Declares what trials measure from now on.
     pub fn set_measure(&mut self, measure: Measure, on_change: OnChange) -> Result<()> {
-        let earlier = self.measure().into_iter().flatten();
-        let changed = earlier.filter(|(part, was)| measure.get(*part) != Some(was)).map(|(part, _)| part).join(" and ");
+        let changed = self.history.changed_parts(&measure).join(" and ");
         let afresh = match on_change {
             OnChange::StartAfresh => true,
             OnChange::Keep => false,
