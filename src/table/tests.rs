@@ -124,6 +124,8 @@ fn brackets_are_a_minus_only_among_numbers() {
     let table = read_bytes("layers;y\n(64);(1,5)\n(64,32);2,25-\n(8);3\n").unwrap();
     assert_eq!(values(&table, "y"), [-1.5, -2.25, 3.0].map(Value::Float));
     assert_eq!(values(&table, "layers"), ["(64)", "(64,32)", "(8)"].map(Value::from));
+    let mixed = read_bytes("layers,y\n(64),1\nauto,2\n8,3\n").unwrap();
+    assert_eq!(values(&mixed, "layers"), ["(64)".into(), "auto".into(), Value::Int(8)]);
 }
 
 #[test]

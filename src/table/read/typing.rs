@@ -142,6 +142,7 @@ impl Scan {
         let of_entry = |at: usize| match (raw.entry(at), numbers[at]) {
             (text, _) if let Ok(whole) = text.parse() => Value::Int(whole),
             (_, number) if number.is_nan() && holds_numbers => Value::Absent,
+            (text, _) if has_text && parse_debit(text).is_some() => text_value(text),
             (text, number) if number.is_nan() || too_long => text_value(text),
             (_, number) => of_number(number),
         };
