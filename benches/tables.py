@@ -1,4 +1,7 @@
-"""Reads a million result rows and ranks their configurations, beside pandas, from CSV and from Parquet."""
+"""Reads a million result rows and ranks their configurations, beside pandas, from CSV and from Parquet.
+
+The times of `doe` are those of the whole process; those of pandas leave out Python's start and imports.
+"""
 
 import argparse
 import sys
@@ -24,14 +27,15 @@ table.to_parquet(f"{folder}/results.parquet", index=False)
 """
 
 RANK = """
-import sys
-import pandas as pd
+import sys, time
+import pandas as pd, pyarrow.csv, pyarrow.dataset, pyarrow.parquet
 path, factors = sys.argv[1], sys.argv[2].split(",")
 options = {"sep": ";", "decimal": ","} if "semicolons" in path else {}
-table = pd.read_parquet(path) if path.endswith("parquet") else pd.read_csv(path, **options)
+began = time.perf_counter()
+table = pd.read_parquet(path) if path.endswith("parquet") else pd.read_csv(path, engine="pyarrow", **options)
 ranking = table.groupby(factors).loss.agg(["mean", "std"])
 ranking["ucl"] = ranking["mean"] + 1.28 * ranking["std"]
-print(ranking.sort_values("ucl").to_csv())
+print(ranking.sort_values("ucl").to_csv(), time.perf_counter() - began)
 """
 
 
@@ -55,7 +59,8 @@ def main() -> None:
             if winner[1:7] != expected[:6]:
                 raise SystemExit(f"the winners differ: {winner} and {expected}")
             megabytes = [round(usage.peak_megabytes) for usage in (ours, theirs)]
-            row(name, ours.seconds, theirs.seconds, theirs.seconds / ours.seconds, *megabytes)
+            working = float(theirs.stdout.split()[-1])
+            row(name, ours.seconds, working, working / ours.seconds, *megabytes)
 
 
 if __name__ == "__main__":
