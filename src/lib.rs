@@ -51,7 +51,7 @@ pub mod cli;
 #[cfg(test)]
 mod testing;
 
-pub use api::{Findings, Finished, Score, Table, Trial, Tuner};
+pub use api::{Column, Findings, Finished, Score, Table, Trial, Tuner};
 pub use error::{Error, ErrorKind, Result};
 pub use runner::OnChange;
 pub use space::Value;

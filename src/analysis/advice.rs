@@ -6,8 +6,9 @@ use serde::Serialize;
 use super::models::{DualResponse, MOST_COLUMNS};
 use super::results::Source;
 use super::{Analysis, Status, Trust};
+use crate::learners::metrics::CONVERGED;
 use crate::space::{Factor, Kind, SUBSAMPLE_SIZE, Value};
-use crate::stats::{Criterion, figure, listed, plural};
+use crate::stats::{Criterion, figure, listed, percent, plural};
 
 /// A factor with a smaller share than this can be dropped, and one with a larger than that is worth extending.
 const NEGLIGIBLE: f64 = 0.02;
@@ -30,6 +31,7 @@ pub enum Topic {
     Failures,
     Limits,
     Unfinished,
+    NotConverged,
     NoSpread,
     TooFewSeeds,
     Confounded,
@@ -46,6 +48,7 @@ pub(super) fn of(analysis: &Analysis, models: Option<&DualResponse>, source: Sou
         adviser.failures(),
         adviser.limits(),
         adviser.unfinished(),
+        adviser.not_converged(),
         adviser.no_spread(),
         adviser.too_few_seeds(),
         adviser.confounded(),
@@ -102,6 +105,16 @@ impl Adviser<'_> {
             Vec::new(),
             format!("The ranking may change: {} did not finish yet.", plural(pending, "trial")),
         )
+    }
+
+    fn not_converged(&self) -> Option<Advice> {
+        let winner = self.analysis.configurations.first()?;
+        let has_cap = self.analysis.space.position("max_iter").is_some();
+        let converged = winner.metrics.get(CONVERGED).filter(|share| has_cap && (0.0..1.0).contains(*share))?;
+        let capped = percent(1.0 - converged);
+        let text =
+            format!("{capped} of the winner's fits reached `max_iter` before they converged: raise or remove it.");
+        advice(Topic::NotConverged, vec!["max_iter".into()], text)
     }
 
     fn no_spread(&self) -> Option<Advice> {

@@ -5,16 +5,20 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Serialize;
 
+use super::landscape::Landscape;
 use super::models::DualResponse;
-use super::surrogate::{Grid, Node, Surrogate, where_valid};
+use super::surrogate::Node;
 use crate::space::{SUBSAMPLE_SIZE, Space};
 use crate::stats::Summary;
 
 /// The settings of the other factors that a total effect and an interaction are averaged over.
 const SETTINGS: usize = 128;
 const SETTINGS_FOR_PAIRS: usize = 8;
+/// With more axes than this, an eighth of those settings keep the time in bounds.
+const MANY_AXES: usize = 40;
 /// Interactions are measured among this many factors, on at most this many levels of each.
 const MOST_PAIRED: usize = 5;
 const MOST_LEVELS_PAIRED: usize = 8;
@@ -44,24 +48,21 @@ pub struct PairImportance {
 }
 
 impl Importance {
-    pub(super) fn of(models: &DualResponse) -> Self {
-        let grid = Grid::of_levels(&models.domain);
-        let settings = grid.nodes(if grid.values.len() > 40 { SETTINGS / 8 } else { SETTINGS });
-        let effects = |model| TotalEffects::of(model, &grid, &settings);
-        let (mean, std) = rayon::join(|| effects(&models.mean), || models.std.as_ref().map(effects));
+    pub(super) fn of(landscape: &Landscape, is_rough: bool) -> Self {
+        let Landscape { grid, models, .. } = landscape;
+        let (effects, std_is_clear) = rayon::join(|| TotalEffects::of(landscape), || landscape.is_std_clear());
         let mut importance = Self {
-            mean: mean.shares(&grid),
-            std: std.as_ref().map(|std| std.shares(&grid)).unwrap_or_default(),
+            mean: effects.shares(MEAN),
+            std: if landscape.has_std() { effects.shares(STD) } else { IndexMap::new() },
             mean_is_clear: models.mean.is_clear,
-            std_is_clear: models.std.as_ref().is_some_and(|model| model.is_clear),
-            is_rough: false,
+            std_is_clear,
+            is_rough,
             interactions: Vec::new(),
         };
         let settings = grid.nodes(SETTINGS_FOR_PAIRS);
-        let pair = |pair: [usize; 2]| PairImportance {
-            factors: pair.map(|axis| models.domain.factor(axis).name.clone()),
-            mean: mean.pair_share(&grid, &settings, pair),
-            std: std.as_ref().map_or(0.0, |std| std.pair_share(&grid, &settings, pair)),
+        let pair = |pair: [usize; 2]| {
+            let [mean, std] = effects.pair_shares(&settings, pair);
+            PairImportance { factors: pair.map(|axis| models.domain.factor(axis).name.clone()), mean, std }
         };
         let pairs = importance.axes_in_order(models).into_iter().take(MOST_PAIRED).array_combinations().map(pair);
         let weight = |pair: &PairImportance| importance.weight(pair.mean, pair.std);
@@ -91,69 +92,76 @@ impl Importance {
     }
 }
 
-/// One model's total effect of each axis.
+/// Positions in the pairs of figures.
+const MEAN: usize = 0;
+const STD: usize = 1;
+
+/// Each axis's total effect on both figures.
 struct TotalEffects<'a> {
-    model: &'a Surrogate,
-    effects: Vec<f64>,
+    landscape: &'a Landscape<'a>,
+    effects: Vec<[f64; 2]>,
 }
 
 impl<'a> TotalEffects<'a> {
-    fn of(model: &'a Surrogate, grid: &Grid, settings: &[Node]) -> Self {
+    fn of(landscape: &'a Landscape<'a>) -> Self {
+        /// The figures are about 1 in size, so this little is rounding.
+        const ROUNDING: f64 = 1e-24;
+        let grid = &landscape.grid;
+        let settings = grid.nodes(if grid.values.len() > MANY_AXES { SETTINGS / 8 } else { SETTINGS });
         let effect = |axis: usize| {
-            let lines = settings.iter().flat_map(|node| grid.line(node, axis)).map(|node| grid.point(&node));
-            let values = where_valid(&lines.collect_vec(), |points| model.effects(points));
-            let variance = |line: &[Option<f64>]| {
-                let line = Summary::of(line.iter().flatten().copied())?;
-                Some(Summary { mean: 0.0, ..line }.mean_square())
-            };
-            Summary::of(values.chunks(grid.values[axis].len()).filter_map(variance)).map_or(0.0, |all| all.mean)
+            let lines = landscape.at(&settings.iter().flat_map(|node| grid.line(node, axis)).collect_vec());
+            lines.map(|values| {
+                let variances = values.chunks(grid.values[axis].len()).filter_map(variance);
+                Summary::of(variances).map(|all| all.mean).filter(|effect| *effect > ROUNDING).unwrap_or(0.0)
+            })
         };
-        // The values are about 1 in size, so this little is rounding.
-        let effects = (0..grid.values.len()).map(effect).map(|effect| if effect < 1e-24 { 0.0 } else { effect });
-        Self { model, effects: effects.collect() }
+        Self { landscape, effects: (0..grid.values.len()).into_par_iter().map(effect).collect() }
     }
 
-    fn share(&self, variance: f64) -> f64 {
-        if variance > 0.0 && self.effects.iter().any(|effect| *effect > 0.0) {
-            variance / self.effects.iter().sum::<f64>()
-        } else {
-            0.0
+    fn share(&self, figure: usize, variance: f64) -> f64 {
+        if variance > 0.0 { variance / self.effects.iter().map(|effects| effects[figure]).sum::<f64>() } else { 0.0 }
+    }
+
+    fn shares(&self, figure: usize) -> IndexMap<String, f64> {
+        let domain = self.landscape.grid.domain;
+        let mut shares = no_shares(&domain.space);
+        for (axis, effects) in self.effects.iter().enumerate() {
+            shares.insert(domain.factor(axis).name.clone(), self.share(figure, effects[figure]));
         }
-    }
-
-    fn shares(&self, grid: &Grid) -> IndexMap<String, f64> {
-        let mut shares = no_shares(&grid.domain.space);
-        let named = self.effects.iter().enumerate().map(|(axis, effect)| (&grid.domain.factor(axis).name, effect));
-        shares.extend(named.map(|(name, effect)| (name.clone(), self.share(*effect))));
         shares.sort_by(|_, a, _, b| b.total_cmp(a));
         shares
     }
 
-    /// The share of what is left of a table of two factors, once its rows' and columns' means are taken out.
-    fn pair_share(&self, grid: &Grid, settings: &[Node], [first, second]: [usize; 2]) -> f64 {
-        let left = |setting: &Node| {
-            let row = |node: Node| {
-                let points = grid.line(&node, second).take(MOST_LEVELS_PAIRED).map(|node| grid.point(&node));
-                Some(centred(self.model.effects(&points.collect::<Option<Vec<_>>>()?)))
-            };
-            let rows = grid.line(setting, first).take(MOST_LEVELS_PAIRED).filter_map(row).collect_vec();
-            let columns =
-                (0..rows.first()?.len()).flat_map(|column| centred(rows.iter().map(|row| row[column]).collect()));
-            Some(Summary::of(columns)?.mean_square())
-        };
-
-        let most = self.effects[first].min(self.effects[second]);
-        self.share(Summary::of(settings.iter().filter_map(left)).map_or(0.0, |all| all.mean.min(most)))
+    /// The shares of what two factors do only together.
+    fn pair_shares(&self, settings: &[Node], [first, second]: [usize; 2]) -> [f64; 2] {
+        let grid = &self.landscape.grid;
+        let line = |node: &Node, axis| grid.line(node, axis).take(MOST_LEVELS_PAIRED);
+        let width = grid.values[second].len().min(MOST_LEVELS_PAIRED);
+        let table = |setting| line(setting, first).flat_map(|node| line(&node, second)).collect_vec();
+        let tables = settings.iter().map(|setting| self.landscape.at(&table(setting))).collect_vec();
+        [MEAN, STD].map(|figure| {
+            let left = Summary::of(tables.iter().filter_map(|table| interaction(&table[figure], width)));
+            let most = self.effects[first][figure].min(self.effects[second][figure]);
+            self.share(figure, left.map_or(0.0, |all| all.mean.min(most)))
+        })
     }
+}
+
+/// Of the finite values, with divisor n.
+fn variance(values: &[f64]) -> Option<f64> {
+    Summary::of(values.iter().copied()).map(|all| Summary { mean: 0.0, ..all }.mean_square())
+}
+
+/// The variance that is left of a table's whole rows, once the means of its rows and columns are taken out.
+fn interaction(table: &[f64], width: usize) -> Option<f64> {
+    let rows = table.chunks(width).filter(|row| row.iter().all(|value| value.is_finite()));
+    let rows = rows.map(|row| (row, row.iter().sum::<f64>() / width as f64)).collect_vec();
+    let column = |at: usize| variance(&rows.iter().map(|(row, mean)| row[at] - mean).collect_vec());
+    Summary::of((0..width).filter_map(column)).map(|all| all.mean)
 }
 
 /// A share of 0 for each factor that is a setting.
 fn no_shares(space: &Space) -> IndexMap<String, f64> {
     let settings = space.varying().filter(|(_, factor)| factor.name != SUBSAMPLE_SIZE || !factor.is_numeric());
     settings.map(|(_, factor)| (factor.name.clone(), 0.0)).collect()
-}
-
-fn centred(values: Vec<f64>) -> Vec<f64> {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values.into_iter().map(|value| value - mean).collect()
 }

@@ -8,6 +8,7 @@ pub mod course;
 mod effects;
 mod failures;
 mod importance;
+mod landscape;
 mod losses;
 mod models;
 mod named;
@@ -31,6 +32,7 @@ use blocks::Blocks;
 pub use effects::{Interaction, LevelEffect, MainEffect};
 pub use failures::FailureGroup;
 pub use importance::Importance;
+use landscape::Landscape;
 pub(crate) use losses::losses;
 use models::DualResponse;
 pub use models::{CheckedPoint, ModelCheck, Models, Trust};
@@ -49,7 +51,10 @@ use crate::error::Result;
 use crate::history::{History, Observations};
 use crate::space::{Config, Space};
 use crate::stats::{Goal, GoalSpec};
-use crate::study::{AnalysisSpec, Study};
+use crate::study::{AnalysisSpec, Study, SurrogateKind};
+
+/// With more configurations than this, the surrogates learn from many that the search's model would leave out.
+const MOST_CLUSTERED: usize = 400;
 
 /// All that the results say.
 #[derive(Clone, Debug, Serialize)]
@@ -122,7 +127,7 @@ impl Analysis {
         analysis.name = study.name();
         analysis.counts.pending = history.pending().len();
         analysis.counts.set_aside = history.set_aside();
-        analysis.course = Some(course::of(study, history, &goal));
+        analysis.course = Some(course::of(study, history, &results));
         analysis.baseline = Baseline::of(&results, study, history);
         if let Some(seeds) = &mut analysis.seeds {
             seeds.add_baseline(recommendation::baseline_records(study, history), &goal.metric);
@@ -188,19 +193,27 @@ impl Analysis {
             space: results.space.clone(),
             outer: observations.outer.clone(),
         };
-        models.iter().for_each(|models| analysis.add_models(results, models, contour));
+        models.iter().for_each(|models| analysis.add_models(results, models, spec.surrogate, contour));
         Ok((analysis, models))
     }
 
-    fn add_models(&mut self, results: &Results, models: &DualResponse, contour: Option<[usize; 2]>) {
-        let (importance, (optimum, simulated)) =
-            rayon::join(|| Importance::of(models), || optimum::find(results, models));
-        self.recommended.iter_mut().for_each(|recommended| recommended.allow_for_luck(models));
+    fn add_models(
+        &mut self,
+        results: &Results,
+        models: &DualResponse,
+        kind: SurrogateKind,
+        contour: Option<[usize; 2]>,
+    ) {
         self.main_effects = effects::main_effects(models);
+        let is_rough = self.main_effects.iter().any(MainEffect::is_thin);
+        let is_clustered = results.observations.adaptive || (is_rough && results.places.len() <= MOST_CLUSTERED);
+        let landscape = || Landscape::new(results, models, is_clustered && kind == SurrogateKind::Auto);
+        let (importance, (optimum, simulated)) =
+            rayon::join(|| Importance::of(&landscape(), is_rough), || optimum::find(results, models));
+        self.recommended.iter_mut().for_each(|recommended| recommended.allow_for_luck(models));
         self.interactions = effects::interactions(models, &importance);
         self.surfaces = surfaces::of(results, models, contour, &importance.axes_in_order(models));
         (self.importance, self.predicted_optimum, self.models) = (importance, optimum, Some(models.checks(&simulated)));
-        self.importance.is_rough = self.main_effects.iter().any(MainEffect::is_thin);
     }
 
     fn add_confirmations(&mut self, study: &Study, history: &History) {

@@ -90,10 +90,7 @@ pub(super) struct DualResponse {
 impl DualResponse {
     /// `None` with fewer than two configurations that have results, or too many factors and levels.
     pub fn fit(results: &Results, blocks: &Blocks, kind: SurrogateKind) -> Option<Self> {
-        let are_subsamples = results.are_subsamples();
-        let is_usable = |position: &usize| {
-            results.summary(*position).is_some() && !are_subsamples[results.places[*position].config]
-        };
+        let is_usable = |at: &usize| results.summary(*at).is_some() && !results.standing(*at).is_subsample;
         let usable = (0..results.places.len()).filter(is_usable).collect_vec();
         let positions = evenly_picked(usable.len(), MOST_FITTED).map(|index| usable[index]).collect_vec();
         let domain =

@@ -27,7 +27,7 @@ impl Named {
 
     /// The active, varying factors with their values as the user typed them.
     pub fn spelled(&self) -> impl Iterator<Item = (&str, String)> {
-        self.active().filter(|(factor, _)| factor.varies()).map(|(factor, value)| (&*factor.name, factor.spell(value)))
+        self.space.spelled(&self.config)
     }
 
     /// `name=value` for each active, varying factor.
@@ -40,11 +40,8 @@ impl Named {
         let line = |(factor, value): (&Factor, &Value)| {
             format!("{} = {}\n", spell_key(&factor.name), value.as_str().map_or_else(|| factor.spell(value), quoted))
         };
-        self.active().map(line).collect()
-    }
-
-    fn active(&self) -> impl Iterator<Item = (&Factor, &Value)> {
-        self.space.factors().iter().zip(self.config.iter()).filter(|(_, value)| !value.is_absent())
+        let settings = self.space.factors().iter().zip(self.config.iter());
+        settings.filter(|(_, value)| !value.is_absent()).map(line).collect()
     }
 }
 

@@ -10,8 +10,7 @@ use serde::Serialize;
 use super::Named;
 use super::losses::losses;
 use super::results::{Place, Results};
-use super::tally::means_by_config;
-use crate::model::Belief;
+use crate::model::{Belief, means_by_config};
 use crate::stats::{Criterion, Direction, Goal};
 
 /// What one configuration's trials gave. A figure that they do not define is `None`.
@@ -204,7 +203,6 @@ fn ranking(results: &Results, goal: &Goal) -> Ranking {
         higher_is_better: goal.higher_is_better(),
         winner: order[0],
         values: (0..order.len()).map(|position| goal.observed(results.summary(position)?)).collect(),
-
         order,
     }
 }

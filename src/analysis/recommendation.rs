@@ -7,7 +7,7 @@ use super::confirmation::{self, Comparison, Confirmation};
 use super::models::DualResponse;
 use super::results::Results;
 use crate::history::{History, Record};
-use crate::numerics::distributions::{normal_quantile, t_quantile};
+use crate::numerics::distributions::t_quantile;
 use crate::stats::Summary;
 use crate::study::Study;
 
@@ -73,7 +73,7 @@ pub enum Role {
 impl Recommended {
     pub(super) fn of(results: &Results) -> Option<Self> {
         let (summary, factors) = (results.summary(0)?, results.named(0));
-        let expected = results.expected(0);
+        let (expected, by_model) = (results.expected(0), results.places[0].belief.and_then(|belief| belief.range));
         let (mean, std) = expected.map_or((summary.mean, summary.std), |expected| (expected.mean, expected.std));
         Some(Self {
             text: factors.text(),
@@ -84,32 +84,33 @@ impl Recommended {
             mean,
             std,
             criterion: results.winning_criterion(),
-            new_seed: std.map(|std| new_seed(mean, std, expected.is_none().then_some(summary.n))),
+            new_seed: by_model.or(summary.std.map(|std| new_seed(summary.mean, std, summary.n))),
         })
     }
 
     /// The best of many is also among the luckiest, in MEAN and in STD; the other configurations show by how much.
     pub(super) fn allow_for_luck(&mut self, models: &DualResponse) {
         let Some(own_std) = self.std.filter(|_| self.basis == Basis::Observed) else { return };
-        let mean = models.mean.first_without_luck().unwrap_or(self.mean);
         let std = models.std.as_ref().filter(|model| !model.response.is_constant());
         let std = std.and_then(|model| model.first_without_luck()).unwrap_or(own_std);
+        // Where the model is wrong, the winner's own MEAN is right: it moves one standard error at most.
+        let error = std / (self.n as f64).sqrt();
+        let mean = models.mean.first_without_luck().unwrap_or(self.mean).max(self.mean - error).min(self.mean + error);
         // They all met the same few seeds, so they add no degrees of freedom.
-        self.new_seed = Some(new_seed(mean, std, Some(self.n)));
+        self.new_seed = Some(new_seed(mean, std, self.n));
     }
 
     /// Fresh seeds say better what to expect than those that chose the winner.
     pub(super) fn expect_as(&mut self, confirmation: &Confirmation) {
         if confirmation.std.is_finite() {
-            self.new_seed = Some(new_seed(confirmation.mean, confirmation.std, Some(confirmation.n)));
+            self.new_seed = Some(new_seed(confirmation.mean, confirmation.std, confirmation.n));
         }
     }
 }
 
-/// The 80% prediction interval of one more result, after a sample of `n` or by a model.
-fn new_seed(mean: f64, std: f64, n: Option<usize>) -> [f64; 2] {
-    let after_sample = |n: usize| t_quantile(0.9, n as f64 - 1.0) * (1.0 + 1.0 / n as f64).sqrt();
-    let margin = std * n.map_or(normal_quantile(0.9), after_sample);
+/// The 80% prediction interval of one more result, after a sample of `n`.
+fn new_seed(mean: f64, std: f64, n: usize) -> [f64; 2] {
+    let margin = std * t_quantile(0.9, n as f64 - 1.0) * (1.0 + 1.0 / n as f64).sqrt();
     [mean - margin, mean + margin]
 }
 

@@ -1,17 +1,18 @@
 //! Observations in the order of merit: what every part of an analysis starts from.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rayon::slice::ParallelSliceMut;
+use rayon::prelude::*;
 
 use super::losses::losses;
-use super::tally::{Tally, means_by_config, summary_of};
+use super::tally::{Tally, summary_of};
 use super::{Estimate, Named, Status};
 use crate::error::{Error, Result};
 use crate::history::Observations;
-use crate::model::{self, Belief};
-use crate::space::{Config, SUBSAMPLE_SIZE, Space};
+use crate::model::{self, Belief, Standing};
+use crate::space::{Config, Space};
 use crate::stats::{Criterion, Goal, Summary};
 
 /// Where the observations come from.
@@ -41,6 +42,8 @@ pub struct Results<'a> {
     pub source: Source,
     pub space: Arc<Space>,
     pub tally: Tally,
+    /// Indexed like `Observations::configs`.
+    pub standings: Vec<Standing>,
     /// Best first. Every "position" of an analysis is one in this list.
     pub places: Vec<Place>,
 }
@@ -53,8 +56,9 @@ impl<'a> Results<'a> {
             return Err(Error::input(message).help("use `ucl` or `mse`").at("criterion").at("goal"));
         }
         let (space, tally) = (Arc::new(observations.space.clone()), Tally::new(observations, values));
-        let mut results = Self { observations, goal, source, space, tally, places: Vec::new() };
         let beliefs = observations.adaptive.then(|| model::beliefs(observations, goal)).flatten();
+        let standings = model::standings(observations, goal, beliefs.is_some() && source == Source::Study);
+        let mut results = Self { observations, goal, source, space, tally, standings, places: Vec::new() };
         let statuses = results.statuses(beliefs.is_some());
         let losses = losses(goal, &results.tally.summaries, |config| statuses[config] == Status::Complete);
         let place = |(config, (status, loss))| Place {
@@ -65,7 +69,7 @@ impl<'a> Results<'a> {
             belief: beliefs.as_ref().and_then(|all| all.get(config).copied()),
         };
         let places = statuses.into_iter().zip(losses).enumerate().map(place).collect_vec();
-        results.places = results.order(&places).into_iter().map(|index| places[index]).collect();
+        results.places = results.order(&places).into_par_iter().map(|index| places[index]).collect();
         if beliefs.is_none() {
             results.demote_those_on_easier_seeds();
         }
@@ -103,42 +107,19 @@ impl<'a> Results<'a> {
         self.expected(0).map(|expected| expected.criterion).or(observed)
     }
 
-    /// Each configuration's subsample size, if the study has several.
-    pub fn sizes(&self) -> Option<Vec<f64>> {
-        let at = self.space.position(SUBSAMPLE_SIZE).filter(|at| self.space.factors()[*at].is_numeric())?;
-        Some(self.observations.configs.iter().map(|config| config[at].as_f64().unwrap_or(f64::INFINITY)).collect())
-    }
-
-    /// Whether each configuration ran on less than the largest subsample that gave a result.
-    pub fn are_subsamples(&self) -> Vec<bool> {
-        let Some(sizes) = self.sizes() else { return vec![false; self.observations.configs.len()] };
-        let with_results = sizes.iter().zip(&self.tally.summaries).filter(|(_, summary)| summary.is_some());
-        let largest = with_results.map(|(size, _)| *size).fold(f64::NEG_INFINITY, f64::max);
-        sizes.iter().map(|size| *size < largest).collect()
-    }
-
-    /// Whether each configuration keeps every limit on other metrics.
-    pub fn keep_limits(&self) -> Vec<bool> {
-        let mut keeps = vec![true; self.observations.configs.len()];
-        for limit in &self.goal.limits {
-            let column = self.observations.metrics.get(&limit.metric).map_or(&[][..], Vec::as_slice);
-            let means = means_by_config(self.observations, column);
-            keeps.iter_mut().zip(means).for_each(|(keeps, mean)| *keeps &= limit.holds(mean));
-        }
-        keeps
+    pub fn standing(&self, position: usize) -> Standing {
+        self.standings[self.places[position].config]
     }
 
     fn statuses(&self, by_model: bool) -> Vec<Status> {
-        let (are_subsamples, keep_limits) = (self.are_subsamples(), self.keep_limits());
-        let must_be_admitted = by_model && self.source == Source::Study;
-        let status = |config: usize| match () {
-            () if self.tally.failed[config] > 0 || self.tally.summaries[config].is_none() => Status::Failed,
-            () if are_subsamples[config] => Status::Subsample,
-            () if !keep_limits[config] => Status::OverLimit,
-            () if must_be_admitted && !self.space.admits(&self.observations.configs[config]) => Status::OffLevels,
-            () => Status::Complete,
+        let status = |(standing, summary): (&Standing, &Option<Summary>)| match standing {
+            _ if standing.has_failed || summary.is_none() => Status::Failed,
+            Standing { is_subsample: true, .. } => Status::Subsample,
+            Standing { breaks_limit: true, .. } => Status::OverLimit,
+            Standing { is_off_levels: true, .. } => Status::OffLevels,
+            _ => Status::Complete,
         };
-        let mut statuses = (0..keep_limits.len()).map(status).collect_vec();
+        let mut statuses = self.standings.iter().zip(&self.tally.summaries).map(status).collect_vec();
 
         let complete = statuses.iter().positions(|status| *status == Status::Complete);
         let (once, repeated): (Vec<_>, Vec<_>) = complete.partition(|config| self.tally.readings(*config).len() == 1);
@@ -151,22 +132,25 @@ impl<'a> Results<'a> {
     /// The indices of these places, best first: by status, then by the share of failed trials, the model, the
     /// observed criterion, MEAN and STD.
     pub fn order(&self, places: &[Place]) -> Vec<usize> {
+        // `min` turns NaN into the worst figure, so that any two keys compare.
+        let comparable = |figure: f64| figure.min(f64::INFINITY);
         let keyed = |(index, place): (usize, &Place)| {
             let failed = if place.status == Status::Failed { self.tally.failed[place.config] as f64 } else { 0.0 };
-            let figures = [
-                place.summary.map_or(1.0, |summary| failed / (failed + summary.n as f64)),
-                place.belief.map_or(0.0, |belief| belief.loss),
-                place.loss,
-                place.summary.map_or(0.0, |summary| self.goal.mean_loss(summary.mean)),
-                place.summary.and_then(|summary| summary.std).unwrap_or(f64::INFINITY),
-            ];
-            // `min` turns NaN into the worst figure, so that any two keys compare.
-            ((place.status.tier(), figures.map(|figure| figure.min(f64::INFINITY))), index)
+            let failed = place.summary.map_or(1.0, |summary| failed / (failed + summary.n as f64));
+            let figures = [failed, place.belief.map_or(0.0, |belief| belief.loss), place.loss];
+            ((place.status.tier(), figures.map(comparable)), index)
         };
-        let config = |index: &usize| &self.observations.configs[places[*index].config];
-        let mut keys = places.iter().enumerate().map(keyed).collect_vec();
+        // Ties are rare, so what breaks them stays out of the keys that are moved about.
+        let tiebreak = |index: &usize| {
+            let Place { summary, config, .. } = &places[*index];
+            let mean = summary.map_or(0.0, |summary| self.goal.mean_loss(summary.mean));
+            let std = summary.and_then(|summary| summary.std).unwrap_or(f64::INFINITY);
+            ([mean, std].map(comparable), &self.observations.configs[*config])
+        };
+        let mut keys: Vec<_> = places.par_iter().enumerate().map(keyed).collect();
         keys.par_sort_unstable_by(|(a, first), (b, second)| {
-            a.partial_cmp(b).filter(|order| order.is_ne()).unwrap_or_else(|| config(first).cmp(config(second)))
+            let order = a.partial_cmp(b).filter(|order| order.is_ne());
+            order.or_else(|| tiebreak(first).partial_cmp(&tiebreak(second))).unwrap_or(Ordering::Equal)
         });
         keys.into_iter().map(|(_, index)| index).collect()
     }

@@ -7,9 +7,8 @@ use super::blocks::Blocks;
 use super::results::Results;
 use super::tally::{Reading, summary_of};
 use crate::history::Record;
-use crate::numerics::distributions::t_quantile;
 use crate::space::{Config, Value};
-use crate::stats::{Direction, Summary};
+use crate::stats::{Direction, Summary, jackknife_interval};
 
 const MOST_POINTS_SHOWN: usize = 50;
 const MOST_CONFIGURATIONS_SHOWN: usize = 8;
@@ -133,7 +132,7 @@ fn winners_by_point(results: &Results) -> Vec<usize> {
     contests.into_iter().filter(|contest| contest.entrants > 1).map(|contest| contest.winner).collect()
 }
 
-/// The interval is Tukey's jackknife over groups of outer points, which keeps the pairing.
+/// The jackknife leaves out groups of outer points, which keeps the pairing.
 fn lead(results: &Results) -> Option<Lead> {
     const MOST_GROUPS: usize = 30;
     let runner_up = results.candidates().nth(1)?;
@@ -146,7 +145,5 @@ fn lead(results: &Results) -> Option<Lead> {
     };
     let size = lead_without(None)?;
     let without: Vec<f64> = (0..groups).map(|group| lead_without(Some(group))).collect::<Option<_>>()?;
-    let df = groups as f64 - 1.0;
-    let margin = Summary::of(without)?.standard_error()? * df * t_quantile(0.975, df);
-    Some(Lead { points: pairs.len(), size, interval: [size - margin, size + margin] })
+    Some(Lead { points: pairs.len(), size, interval: jackknife_interval(size, without)? })
 }

@@ -84,9 +84,10 @@ impl Subsamples {
 
 /// The sizes, ascending, each with its configurations that never failed and keep the limits.
 fn standings_by_size<'a>(results: &'a Results) -> Option<Vec<(f64, Standings<'a>)>> {
-    let (sizes, at, keep_limits) = (results.sizes()?, results.space.position(SUBSAMPLE_SIZE)?, results.keep_limits());
-    let size = |position: &usize| sizes[results.places[*position].config];
-    let sound = results.places.iter().positions(|place| place.status != Status::Failed && keep_limits[place.config]);
+    let at = results.space.position(SUBSAMPLE_SIZE).filter(|at| results.space.factors()[*at].is_numeric())?;
+    let size = |position: &usize| results.config(*position)[at].as_f64().unwrap_or(f64::INFINITY);
+    let sound = results.places.iter().positions(|place| place.status != Status::Failed);
+    let sound = sound.filter(|position| !results.standing(*position).breaks_limit);
     let setting = |position: &usize| {
         let config = results.config(*position);
         (config[..at].iter().chain(&config[at + 1..]).collect(), *position)

@@ -66,7 +66,8 @@ fn surface(grid: &Grid, models: &DualResponse, held: &[usize], pair: [usize; 2])
     let points: Vec<Option<Point>> =
         grid.line(&held.to_vec(), pair[0]).take(axes[0].values.len()).flat_map(row).collect();
     let table = |model: &Surrogate| {
-        let figures = where_valid(&points, |valid| model.figures(valid));
+        let figures = where_valid(points.iter().cloned(), |valid| model.figures(valid));
+        let figures = figures.into_iter().map(|figure| figure.filter(|figure| figure.is_finite())).collect_vec();
         figures.chunks(axes[1].values.len()).map(<[_]>::to_vec).collect()
     };
     Surface { mean: table(&models.mean), std: models.std.as_ref().map(table).unwrap_or_default(), axes }

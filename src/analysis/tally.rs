@@ -1,6 +1,7 @@
 //! The results of each configuration, gathered from the rows.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use crate::history::Observations;
 use crate::stats::Summary;
@@ -38,15 +39,16 @@ impl Tally {
             readings[next[row.config as usize]] = Reading { point: row.point, value };
             next[row.config as usize] += 1;
         }
-        let summarise = |(&start, &end): (&usize, &usize)| {
+        let mut rest = &mut readings[..];
+        let groups = starts.iter().tuple_windows().filter_map(|(start, end)| rest.split_off_mut(..end - start));
+        let summarise = |own: &mut [Reading]| {
             // In order of value, so that rounding cannot part configurations with the same results.
-            let own = &mut readings[start..end];
             own.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
             let summary = Summary::of(own.iter().map(|reading| reading.value));
             own.sort_by_key(|reading| reading.point);
             summary
         };
-        let summaries = starts.iter().tuple_windows().map(summarise).collect();
+        let summaries = groups.collect_vec().into_par_iter().map(summarise).collect();
         Self { summaries, failed, readings, starts }
     }
 
@@ -74,16 +76,4 @@ impl Tally {
 /// The summary of all these readings together.
 pub fn summary_of<'a>(groups: impl IntoIterator<Item = &'a [Reading]>) -> Option<Summary> {
     Summary::of(groups.into_iter().flatten().map(|reading| reading.value))
-}
-
-/// Each configuration's mean of a column that has a value for each row, where it has any.
-pub fn means_by_config(observations: &Observations, column: &[f64]) -> Vec<Option<f64>> {
-    let mut means = vec![(0.0, 0.0); observations.configs.len()];
-    for (row, value) in observations.rows.iter().zip(column).filter(|(_, value)| value.is_finite()) {
-        // A running mean stays exact for equal values, which may lie right on a limit.
-        let (mean, count) = &mut means[row.config as usize];
-        *count += 1.0;
-        *mean += (value - *mean) / *count;
-    }
-    means.into_iter().map(|(mean, count)| (count > 0.0).then_some(mean)).collect()
 }

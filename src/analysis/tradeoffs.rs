@@ -44,7 +44,7 @@ impl Tradeoffs {
         let weights = spec.qfd.iter().flat_map(|qfd| qfd.weights()).map(|(name, weight)| (name.to_string(), weight));
         Some(Self {
             pareto: pareto_set(sound.filter_map(losses).collect()),
-            within_limits: results.keep_limits().into_iter().filter(|keeps| *keeps).count(),
+            within_limits: results.standings.iter().filter(|standing| !standing.breaks_limit).count(),
             weights: weights.collect(),
             metrics,
         })

@@ -60,7 +60,7 @@ impl Search {
         spec.strategy = self.strategy.or(spec.strategy);
         spec.stop_at = self.stop_at.or(spec.stop_at);
         spec.patience = self.patience.or(spec.patience);
-        spec.check(&study.space)
+        spec.check()
     }
 }
 

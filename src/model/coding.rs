@@ -57,7 +57,10 @@ fn coded<'a>(
 
 /// Users list levels in steps that they think comparable, as in `[0, 0.001, 0.1]`, which no scale spaces evenly.
 fn by_rank(factor: &Factor, value: &Value) -> Option<f64> {
-    let rank = factor.limits.is_none().then(|| factor.level_index(value)).flatten();
+    /// A longer list was not typed by hand: it is even on its scale, or holds the values that a search tried.
+    const MOST_TYPED: usize = 50;
+    let is_typed = factor.limits.is_none() && factor.levels.len() <= MOST_TYPED;
+    let rank = is_typed.then(|| factor.level_index(value)).flatten();
     rank.map(|rank| rank as f64 / (factor.levels.len() - 1) as f64).or_else(|| factor.to_unit(value))
 }
 

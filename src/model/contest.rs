@@ -4,7 +4,7 @@ use itertools::{Itertools, izip};
 
 use super::risk::Limited;
 use super::{Forecast, Memos, Model};
-use crate::numerics::distributions::{normal_cdf, normal_density, normal_quantile};
+use crate::numerics::distributions::{expected_improvement, normal_quantile};
 use crate::numerics::gp::{Process, Sample, Sites};
 use crate::space::Config;
 
@@ -47,8 +47,8 @@ impl<'a> Contest<'a> {
         }
     }
 
-    /// Each configuration's expected improvement (Jones, Schonlau and Welch, 1998) on the leader, judged on their
-    /// difference so that what both share cancels, and weighted by its chance of running and keeping the limits.
+    /// Each configuration's expected improvement on the leader, judged on their difference so that what both share
+    /// cancels, and weighted by its chance of running and keeping the limits.
     pub fn promises(&self, configs: &[Config]) -> Vec<f64> {
         let sites = self.model.sites(configs);
         let variances = self.process().difference_variances(&sites, &self.leader_site);
@@ -83,8 +83,8 @@ impl<'a> Contest<'a> {
             // To win it must be at least about as good as the leader, so its scatter is costed at such a level.
             let winning = level.min(leader.level);
             let cost = self.model.loss(Forecast { level: winning, scatter }) - self.leader_loss;
-            let lead = if slope > 0.0 { winning - level - cost / slope } else { leader.level - level } / doubt;
-            (doubt * (lead * normal_cdf(lead) + normal_density(lead))).max(0.0)
+            let lead = if slope > 0.0 { winning - level - cost / slope } else { leader.level - level };
+            expected_improvement(lead, doubt)
         };
         prospects.map(improvement).collect()
     }

@@ -2,6 +2,7 @@
 
 mod coding;
 mod contest;
+mod explanation;
 mod pooling;
 mod risk;
 mod standing;
@@ -10,13 +11,15 @@ mod warp;
 
 pub use coding::points;
 pub use contest::Contest;
+pub use explanation::Explanation;
 use itertools::Itertools;
 use risk::Failures;
-use standing::{Standing, standings};
-use surface::{Column, Memo, Surface};
+pub use standing::{Standing, means_by_config, standings};
+use surface::{Column, Forecast, Memo, Surface};
 use warp::Tail;
 
 use crate::history::Observations;
+use crate::numerics::distributions::t_quantile;
 use crate::numerics::gp::{BATCH, Sites};
 use crate::space::Config;
 use crate::stats::{Goal, quantile};
@@ -29,6 +32,8 @@ pub struct Belief {
     /// The criterion turned so that lower is better, and raised by the risk of failing; the winner has the least.
     /// It is infinite for a configuration that cannot win.
     pub loss: f64,
+    /// Where 8 in 10 new results fall, the model's own doubt included. Only the winner has it.
+    pub range: Option<[f64; 2]>,
 }
 
 /// A belief for each of `observations.configs`, or `None` when no trial succeeded.
@@ -37,8 +42,12 @@ pub fn beliefs(observations: &Observations, goal: &Goal) -> Option<Vec<Belief>> 
     let model = Model::learn(observations, goal, &mut Memos::default())?;
     let forecasts = observations.configs.chunks(BATCH).flat_map(|configs| model.forecasts(&model.sites(configs)));
     let moments = forecasts.map(|forecast| model.surface.warp.moments(forecast.level, forecast.scatter));
-    let mut beliefs = moments.map(|(mean, std)| Belief { mean, std, loss: f64::INFINITY }).collect_vec();
-    model.contenders().into_iter().for_each(|(config, loss)| beliefs[config].loss = loss);
+    let mut beliefs = moments.map(|(mean, std)| Belief { mean, std, loss: f64::INFINITY, range: None }).collect_vec();
+    let contenders = model.contenders();
+    for &(config, loss) in &contenders {
+        beliefs[config].loss = loss;
+        beliefs[config].range = (loss == contenders[0].1).then(|| model.range(&observations.configs[config]));
+    }
     Some(beliefs)
 }
 
@@ -58,24 +67,17 @@ pub struct Model<'a> {
     standings: Vec<Standing>,
 }
 
-/// The mean and the standard deviation of a configuration's warped results.
-#[derive(Clone, Copy, Debug)]
-struct Forecast {
-    level: f64,
-    scatter: f64,
-}
-
 impl<'a> Model<'a> {
     /// `None` when no trial succeeded.
     pub fn learn(observations: &'a Observations, goal: &'a Goal, memos: &mut Memos) -> Option<Self> {
         let results = observations.metrics.get(&goal.metric)?;
-        let column = Column { observations, results, tail: Tail::of(goal), uneven: true };
+        let column = Column { uneven: true, ..Column::new(observations, results, Tail::of(goal)) };
         Some(Self {
             observations,
             goal,
             surface: Surface::learn(&column, &mut memos.metric)?,
             failures: Failures::learn(observations, results, &mut memos.failures),
-            standings: standings(observations, goal, results),
+            standings: standings(observations, goal, true),
         })
     }
 
@@ -94,15 +96,23 @@ impl<'a> Model<'a> {
         contenders
     }
 
+    fn range(&self, config: &Config) -> [f64; 2] {
+        let site = self.sites([config]);
+        let Forecast { level, scatter } = self.forecasts(&site)[0];
+        let doubt = self.surface.process.variances(&site)[0];
+        // What the seeds do is known only from the few that were met, and from the prior.
+        let df = self.observations.points.len() as f64 + 1.0;
+        let margin = t_quantile(0.9, df) * (scatter.powi(2) + doubt).sqrt();
+        let [first, second] = [level - margin, level + margin].map(|end| self.surface.warp.invert(end));
+        [first.min(second), first.max(second)]
+    }
+
     fn sites<'c>(&self, configs: impl IntoIterator<Item = &'c Config>) -> Sites {
         coding::sites(&self.observations.space, configs)
     }
 
     fn forecasts(&self, sites: &Sites) -> Vec<Forecast> {
-        // A few seeds are a small sample of all, while the levels of noise factors are nearly all that there is.
-        let unseen = if self.observations.outer.factors().len() > 1 { 0.5 } else { 3.0 };
-        let both = self.surface.levels(sites).into_iter().zip(self.surface.process.scatters(sites, unseen));
-        both.map(|(level, variance)| Forecast { level, scatter: variance.sqrt() }).collect()
+        self.surface.forecasts(sites, self.observations.outer.factors().len() > 1)
     }
 
     /// Always finite, so that losses can be compared and subtracted.

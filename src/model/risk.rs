@@ -13,7 +13,7 @@ pub struct Failures(Option<Surface>);
 impl Failures {
     pub fn learn(observations: &Observations, results: &[f64], memo: &mut Memo) -> Self {
         let failed: Vec<f64> = results.iter().map(|result| f64::from(!result.is_finite())).collect();
-        let column = Column { observations, results: &failed, tail: Tail::Neither, uneven: false };
+        let column = Column::new(observations, &failed, Tail::Neither);
         Self(failed.contains(&1.0).then(|| Surface::learn(&column, memo)).flatten())
     }
 
@@ -31,7 +31,7 @@ impl Limited {
         memos.resize_with(goal.limits.len(), Memo::default);
         let surfaces = goal.limits.iter().zip(memos).filter_map(|(limit, memo)| {
             let results = observations.metrics.get(&limit.metric)?;
-            let column = Column { observations, results, tail: Tail::against(limit.direction()), uneven: false };
+            let column = Column::new(observations, results, Tail::against(limit.direction()));
             let surface = Surface::learn(&column, memo)?;
             let bound = surface.warp.apply(limit.bound);
             Some((surface, bound))

@@ -12,7 +12,6 @@ use crate::numerics::gp::{Kernel, Prior, Process, Sample, Sites, share_of_each};
 const UNEVEN_FROM: usize = 16;
 /// With more results, the few since the last full fit change the kernel too little to be worth the time.
 const MOST_REFINED: usize = 160;
-/// Users put their ranges around what they expect to work, so results are first expected to be worse at the edges.
 const EDGE_PENALTY: f64 = 0.07;
 
 /// The last full fit of a surface. It only saves time: the same sample would give the same kernel again.
@@ -36,6 +35,8 @@ pub struct Column<'a> {
     /// One for each row; those that are not finite are left out.
     pub results: &'a [f64],
     pub tail: Tail,
+    /// By how much results are first expected to be worse at the edges of the space.
+    pub edge_penalty: f64,
     /// Whether to learn where the noise is larger.
     pub uneven: bool,
 }
@@ -45,30 +46,65 @@ pub struct Surface {
     pub process: Process,
     /// The configuration of each of the process's values.
     pub configs: Vec<usize>,
+    edge_penalty: f64,
+}
+
+/// The mean and the standard deviation of a configuration's warped results.
+#[derive(Clone, Copy, Debug)]
+pub struct Forecast {
+    pub level: f64,
+    pub scatter: f64,
 }
 
 impl Surface {
     /// The kernel is fitted from scratch to the results up to the last checkpoint, and then adjusted to all.
     /// That is quick with a `memo`, and yet depends on nothing but the results. `None` if there are none.
     pub fn learn(column: &Column<'_>, memo: &mut Memo) -> Option<Self> {
-        let rows = column.results.iter().positions(|result| result.is_finite()).collect_vec();
+        let rows = column.finite_rows();
         let settled = checkpoint(rows.len())?;
         let (sample, warp, configs) = column.sample(&rows);
         let prior = prior(&sample.sites, column.uneven && settled >= UNEVEN_FROM);
         let kernel = memo.fit(&prior, column.sample(&rows[..settled]).0);
         let steps = if settled == rows.len() || rows.len() > MOST_REFINED { 0 } else { 2 };
         let process = prior.refine(kernel, sample.clone(), steps).or_else(|| Process::new(prior.medians, sample))?;
-        Some(Self { warp, process, configs })
+        Some(Self { warp, process, configs, edge_penalty: column.edge_penalty })
+    }
+
+    /// A surface whose kernel is fitted in full, under a prior of this `width`, with the evidence for it.
+    /// `noise_at` scales the noise of the value at each position of the sample.
+    pub fn weigh(column: &Column<'_>, width: f64, noise_at: impl Fn(usize) -> f64) -> Option<(Self, f64)> {
+        let (mut sample, warp, configs) = column.sample(&column.finite_rows());
+        sample.shares.iter_mut().enumerate().for_each(|(at, share)| *share *= noise_at(at));
+        let (process, evidence) = Prior { width, ..prior(&sample.sites, column.uneven) }.weigh(sample)?;
+        Some((Self { warp, process, configs, edge_penalty: column.edge_penalty }, evidence))
+    }
+
+    pub fn forecasts(&self, sites: &Sites, has_noise_factors: bool) -> Vec<Forecast> {
+        // A few seeds are a small sample of all, while the levels of noise factors are nearly all that there is.
+        let unseen = if has_noise_factors { 0.5 } else { 3.0 };
+        let both = self.levels(sites).into_iter().zip(self.process.scatters(sites, unseen));
+        both.map(|(level, variance)| Forecast { level, scatter: variance.sqrt() }).collect()
     }
 
     /// The expected warped results.
     pub fn levels(&self, sites: &Sites) -> Vec<f64> {
         let means = self.process.means(sites).into_iter();
-        means.zip(prior_levels(sites, self.warp.tail)).map(|(mean, prior)| mean + prior).collect()
+        means.zip(edge_nearness(sites)).map(|(mean, nearness)| mean + self.edge_penalty * nearness).collect()
     }
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
+    /// With even noise, as a search expects it.
+    pub fn new(observations: &'a Observations, results: &'a [f64], tail: Tail) -> Self {
+        // Users put their ranges around what they expect to work.
+        let edge_penalty = if tail.is_one_sided() { EDGE_PENALTY } else { 0.0 };
+        Self { observations, results, tail, edge_penalty, uneven: false }
+    }
+
+    fn finite_rows(&self) -> Vec<usize> {
+        self.results.iter().positions(|result| result.is_finite()).collect()
+    }
+
     fn sample(&self, rows: &[usize]) -> (Sample, Warp, Vec<usize>) {
         let Observations { space, configs, points, rows: trials, .. } = self.observations;
         let warp = Warp::new(&rows.iter().map(|row| self.results[*row]).collect_vec(), self.tail);
@@ -80,12 +116,9 @@ impl Column<'_> {
         };
         let entries = pooled(rows.iter().map(entry).collect(), |value| warp.badness(value));
         let sites = sites(space, entries.iter().map(|entry| &configs[entry.config]));
+        let value = |(entry, nearness): (&Entry, &f64)| entry.value - self.edge_penalty * nearness;
         let sample = Sample {
-            values: entries
-                .iter()
-                .zip(prior_levels(&sites, self.tail))
-                .map(|(entry, prior)| entry.value - prior)
-                .collect(),
+            values: entries.iter().zip(edge_nearness(&sites)).map(value).collect(),
             shares: entries.iter().map(|entry| entry.share).collect(),
             // The effect of the only outer point is part of the function.
             blocks: entries.iter().map(|entry| entry.block).filter(|_| points.len() > 1).collect(),
@@ -113,9 +146,4 @@ fn prior(sites: &Sites, uneven: bool) -> Prior {
         dispersion: vec![0.0; if uneven { sites.groups.len() } else { 0 }],
     };
     Prior { medians, width: 1.1 }
-}
-
-fn prior_levels(sites: &Sites, tail: Tail) -> impl Iterator<Item = f64> {
-    let penalty = if tail.is_one_sided() { EDGE_PENALTY } else { 0.0 };
-    edge_nearness(sites).iter().map(move |nearness| penalty * nearness)
 }

@@ -101,6 +101,13 @@ impl Warp {
         (value * self.scale + self.centre).abs()
     }
 
+    /// How far a small change of a result moves it at this warped value, as a share of how far at the origin.
+    pub fn compression(&self, value: f64) -> f64 {
+        const STEP: f64 = 1e-3;
+        let stretch = (self.unbent(value) - self.unbent(value - STEP)) / (STEP * self.scale);
+        if stretch > 0.0 { stretch.recip() } else { 1.0 }
+    }
+
     /// MEAN and STD of results whose warped values are normal, by five-point Gauss-Hermite quadrature.
     pub fn moments(&self, level: f64, scatter: f64) -> (f64, f64) {
         const NODES: [f64; 5] = [-2.856_970, -1.355_626, 0.0, 1.355_626, 2.856_970];

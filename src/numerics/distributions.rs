@@ -19,6 +19,11 @@ pub fn normal_quantile(p: f64) -> f64 {
     -SQRT_2 * erfc_inv(2.0 * p)
 }
 
+/// The mean of a normal gain, where losses count as 0 (Jones, Schonlau and Welch, 1998).
+pub fn expected_improvement(gain: f64, doubt: f64) -> f64 {
+    (gain * normal_cdf(gain / doubt) + doubt * normal_density(gain / doubt)).max(0.0)
+}
+
 pub fn t_quantile(p: f64, df: f64) -> f64 {
     // Past this the library's search loses digits, and t is normal to five of them.
     const AS_NORMAL: f64 = 1e6;
@@ -54,6 +59,7 @@ mod tests {
         assert_relative_eq!(t_quantile(0.975, 9.0), 2.262157, epsilon = 1e-6);
         assert_relative_eq!(t_p_value(-2.262157, 9.0), 0.05, epsilon = 1e-6);
         assert_relative_eq!(f_p_value(3.708265, 3.0, 10.0), 0.05, epsilon = 1e-6);
+        assert_relative_eq!(expected_improvement(-2.0, 2.0), 2.0 * 0.0833155, epsilon = 1e-6);
         assert!(t_quantile(0.975, 0.0).is_nan());
     }
 }

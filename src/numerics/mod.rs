@@ -5,4 +5,5 @@ pub mod gp;
 pub mod least_squares;
 pub mod optimize;
 pub mod random;
+pub mod simd;
 pub mod thinning;

@@ -148,12 +148,17 @@ impl Space {
         (count(&mut config.iter()) == count(&mut settings.values())).then_some(config)
     }
 
-    /// The active, varying factors as `name=value`, for messages.
+    /// The values that set a configuration apart, as the user typed them: those of the active, varying factors, and
+    /// any that only a baseline has.
+    pub fn spelled<'a>(&'a self, values: &'a [Value]) -> impl Iterator<Item = (&'a str, String)> {
+        let tells = |(factor, value): &(&Factor, &Value)| {
+            !value.is_absent() && (factor.varies() || factor.levels.first() != Some(value))
+        };
+        self.factors.iter().zip(values).filter(tells).map(|(factor, value)| (&*factor.name, factor.spell(value)))
+    }
+
+    /// Those values as `name=value`, for messages.
     pub fn describe(&self, values: &[Value]) -> String {
-        let active = self.varying().filter(|(at, _)| !values[*at].is_absent());
-        active
-            .map(|(at, factor)| format!("{}={}", factor.name, factor.spell(&values[at])))
-            .collect::<Vec<_>>()
-            .join(" ")
+        self.spelled(values).map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
     }
 }

@@ -4,7 +4,6 @@ mod criterion;
 mod figure;
 mod goal;
 mod limit;
-
 mod names;
 mod qfd;
 mod summary;
@@ -15,4 +14,4 @@ pub use goal::{Direction, Goal, GoalSpec, UNNAMED_METRIC};
 pub use limit::Limit;
 pub use names::direction_of;
 pub use qfd::{Qfd, WEIGHTED_METRIC};
-pub use summary::{Moments, Summary, quantile};
+pub use summary::{Summary, jackknife_interval, quantile};

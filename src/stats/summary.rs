@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
+use crate::numerics::distributions::t_quantile;
+
 /// A sample that grows a value at a time (Welford, 1962).
 ///
 /// Values are taken relative to the first, so that constant leading digits cost no accuracy.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Moments {
+struct Moments {
     n: usize,
     origin: f64,
     offset: f64,
@@ -15,7 +17,7 @@ pub struct Moments {
 }
 
 impl Moments {
-    pub fn push(&mut self, value: f64) {
+    fn push(&mut self, value: f64) {
         if self.n == 0 {
             self.origin = value;
         }
@@ -28,7 +30,7 @@ impl Moments {
     }
 
     /// `None` for an empty sample.
-    pub fn summary(&self) -> Option<Summary> {
+    fn summary(&self) -> Option<Summary> {
         let (n, mean) = (self.n, self.origin + self.offset);
         // 0.1 + 0.2 and 0.3 are one result, and a ratio must not divide by their difference.
         let without_rounding = |std: f64| if std <= 2.0 * f64::EPSILON * mean.abs() { 0.0 } else { std };
@@ -69,9 +71,16 @@ impl Summary {
 
     /// The 95% interval of the MEAN.
     pub fn mean_interval(&self) -> Option<[f64; 2]> {
-        let margin = self.standard_error()? * crate::numerics::distributions::t_quantile(0.975, (self.n - 1) as f64);
+        let margin = self.standard_error()? * t_quantile(0.975, (self.n - 1) as f64);
         Some([self.mean - margin, self.mean + margin])
     }
+}
+
+/// The 95% interval of an estimate by Tukey's jackknife, given its value without each unit in turn.
+pub fn jackknife_interval(estimate: f64, without: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
+    let without = Summary::of(without)?;
+    let margin = (without.mean_interval()?[1] - without.mean) * (without.n - 1) as f64;
+    Some([estimate - margin, estimate + margin])
 }
 
 /// The value nearest to a share of the way through `values`, which it reorders.
@@ -99,6 +108,11 @@ mod tests {
         let [low, high] = Summary::of([1.0, 2.0, 6.0]).unwrap().mean_interval().unwrap();
         assert_relative_eq!(low, -3.572411, epsilon = 1e-5);
         assert_relative_eq!(high, 9.572411, epsilon = 1e-5);
+    }
+
+    #[test]
+    fn the_jackknife_of_a_mean_is_its_t_interval() {
+        assert_relative_eq!(jackknife_interval(3.0, [4.0, 3.5, 1.5]).unwrap()[1], 9.572411, epsilon = 1e-5);
     }
 
     proptest! {

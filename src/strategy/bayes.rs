@@ -12,9 +12,10 @@ use crate::design::{self, DesignKind, DesignSpec};
 use crate::error::Result;
 use crate::history::History;
 use crate::model;
-use crate::numerics::distributions::{normal_cdf, normal_density};
+use crate::numerics::distributions::expected_improvement;
 use crate::numerics::gp::{Gp, Prediction};
 use crate::numerics::random::{Stream, substream};
+use crate::numerics::thinning::thinned;
 use crate::space::{Config, Space};
 use crate::study::{Acquisition, SearchSpec, Study};
 
@@ -78,9 +79,9 @@ struct Chooser<'a> {
 
 impl<'a> Chooser<'a> {
     fn fit(bench: &'a Bench<'a>, scores: &Scores) -> Option<Self> {
-        let stride = (2 * scores.len() / MOST_FITTED).max(1);
-        let (best, rest) = (scores.iter().take(MOST_FITTED / 2), scores.iter().skip(MOST_FITTED / 2).step_by(stride));
-        let fitted = best.chain(rest).collect_vec();
+        let mut ranked = scores.iter();
+        let mut fitted = ranked.by_ref().take(MOST_FITTED / 2).collect_vec();
+        fitted.extend(thinned(ranked, MOST_FITTED / 2));
         let mut values = warped(&losses(fitted.iter().map(|(_, score)| *score)))?;
         // Pending configurations are taken to be average, which steers other workers elsewhere (Ginsbourger's liar).
         let pending =
@@ -121,7 +122,7 @@ impl<'a> Chooser<'a> {
         let (gain, doubt) = (self.best - prediction.mean, prediction.variance.sqrt().max(1e-12));
         match kappa(&self.bench.study.search) {
             Some(kappa) => gain + kappa * doubt,
-            None => gain * normal_cdf(gain / doubt) + doubt * normal_density(gain / doubt),
+            None => expected_improvement(gain, doubt),
         }
     }
 

@@ -68,6 +68,15 @@ pub fn restrict(factor: &mut Factor, levels: Vec<Value>) {
     (factor.levels, factor.limits, factor.bell) = (levels, None, None);
 }
 
+/// The space at its largest subsample, which is where searches run.
+pub fn at_full_size(space: &Space) -> Space {
+    space.with_levels(|_, factor| {
+        if factor.name == SUBSAMPLE_SIZE && factor.is_numeric() {
+            restrict(factor, factor.levels.last().cloned().into_iter().collect());
+        }
+    })
+}
+
 pub struct Bench<'a> {
     pub study: &'a Study,
     pub history: &'a History,
@@ -80,11 +89,7 @@ pub struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     pub fn new(study: &'a Study, history: &'a History, room: Room) -> Result<Self> {
-        let space = study.space.with_levels(|_, factor| {
-            if factor.name == SUBSAMPLE_SIZE {
-                restrict(factor, factor.levels.last().cloned().into_iter().collect());
-            }
-        });
+        let space = at_full_size(&study.space);
         let seeds = study.outer.seeds(study.seed()).take(seed_count(study, history));
         let points = seeds.flat_map(|seed| study.outer.points_of(seed)).collect();
         Ok(Self { study, history, space, room, goal: history.goal(study)?, points })

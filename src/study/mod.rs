@@ -85,7 +85,7 @@ impl Study {
             learner.fill_goal(&mut goal);
         }
         goal.check().map_err(|error| error.at("goal"))?;
-        file.search.check(&space).map_err(|error| error.at("search"))?;
+        file.search.check().map_err(|error| error.at("search"))?;
         file.analysis.check(&space).map_err(|error| error.at("analysis"))?;
         file.slurm.check().map_err(|error| error.at("slurm"))?;
         let baseline = file.baseline.map(|given| baseline::read_baseline(given, &mut space, procedure.as_ref()));

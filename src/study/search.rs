@@ -5,8 +5,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::program::spelled_duration;
 use crate::error::{Error, Result};
-use crate::space::Space;
 
 /// How `doe tune` searches.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -71,7 +71,7 @@ pub enum Acquisition {
 }
 
 impl SearchSpec {
-    pub(crate) fn check(&self, _space: &Space) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let counts =
             [("patience", self.patience), ("initial", self.initial), ("top", self.top), ("survivors", self.survivors)];
         if let Some((key, _)) = counts.iter().find(|(_, count)| *count == Some(0)) {
@@ -94,11 +94,8 @@ impl SearchSpec {
 
     /// The `time` after which no search trial starts.
     pub(crate) fn duration(&self) -> Result<Option<Duration>> {
-        let parse = |text: &String| {
-            humantime::parse_duration(text)
-                .map_err(|cause| Error::input(format!("cannot read the time `{text}`: {cause}")))
-        };
-        self.time.as_ref().map(parse).transpose()
+        let unreadable = |text| Error::input(format!("cannot read the time `{text}`")).help("write it as \"2h 30m\"");
+        self.time.as_ref().map(|text| spelled_duration(text).ok_or_else(|| unreadable(text))).transpose()
     }
 
     pub(crate) fn tolerance(&self) -> f64 {

@@ -5,10 +5,12 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
-use crate::history::{History, Phase, Record};
+use super::Status;
+use super::results::Results;
+use crate::history::{History, Record};
 use crate::numerics::thinning::thinned;
-use crate::space::{Config, SUBSAMPLE_SIZE, Settings};
-use crate::stats::{Goal, Summary};
+use crate::space::{Config, Settings};
+use crate::stats::Summary;
 use crate::study::Study;
 
 const MOST_TRIALS_KEPT: usize = 1000;
@@ -98,6 +100,8 @@ struct Tried<'a> {
     records: Vec<&'a Record>,
 }
 
+type ByConfig<'a> = IndexMap<&'a Config, Tried<'a>, FxBuildHasher>;
+
 /// A configuration that may be called the best.
 struct Contender<'a> {
     tried: &'a Tried<'a>,
@@ -106,41 +110,38 @@ struct Contender<'a> {
     loss: f64,
 }
 
-pub fn of(study: &Study, history: &History, goal: &Goal) -> Course {
+pub(super) fn of(study: &Study, history: &History, results: &Results) -> Course {
+    let goal = results.goal;
     let records = history.records().filter(|record| !record.job.phase.is_fresh()).collect_vec();
-    let mut tried = IndexMap::<&Config, Tried<'_>, FxBuildHasher>::default();
+    let mut tried = ByConfig::default();
     for (first, record) in records.iter().enumerate() {
         let entry = tried.entry(&record.job.trial.config);
         entry.or_insert_with(|| Tried { first, records: Vec::new() }).records.push(record);
     }
-    let contenders = contenders(study, goal, &tried.values().collect_vec());
-    let results = records.iter().enumerate().filter_map(|(at, record)| {
+    let contenders = contenders(results, &tried);
+    let successes = records.iter().enumerate().filter_map(|(at, record)| {
         let (value, config) = (record.outcome.score(&goal.metric)?, record.job.trial.config.clone());
         Some(TrialResult { trial: at + 1, seconds: record.clock, config, value })
     });
-    let results = results.collect_vec();
+    let successes = successes.collect_vec();
     Course {
         trials: records.len(),
         seconds: records.iter().map(|record| record.clock).fold(0.0, f64::max),
         rounds: rounds(study, history, &contenders),
         stop_reason: history.stop_reason().map(String::from),
         best_so_far: advances(study, &contenders),
-        successes: results.len(),
-        results: thinned(results.into_iter(), MOST_TRIALS_KEPT).collect(),
+        successes: successes.len(),
+        results: thinned(successes.into_iter(), MOST_TRIALS_KEPT).collect(),
         roc: leading_curves(&contenders),
     }
 }
 
 /// The configurations that could be recommended and have enough trials, none failed, in the order first tried.
-fn contenders<'a>(study: &Study, goal: &Goal, tried: &[&'a Tried<'a>]) -> Vec<Contender<'a>> {
-    let size = |tried: &Tried<'_>| study.space.position(SUBSAMPLE_SIZE).map(|at| tried.config()[at].clone());
-    let full_size = tried.iter().map(|tried| size(tried)).max().flatten();
-    let is_candidate = |tried: &&&Tried<'_>| {
-        let is_only_baseline = tried.records.iter().all(|record| record.job.phase == Phase::Baseline);
-        size(tried) == full_size && (!is_only_baseline || study.space.admits(tried.config()))
-    };
-    let complete = tried.iter().filter(is_candidate).filter(|tried| tried.keeps_limits(goal));
-    let complete = complete.filter_map(|&tried| Some((tried, tried.summary(&goal.metric)?))).collect_vec();
+fn contenders<'a>(results: &Results, tried: &'a ByConfig<'a>) -> Vec<Contender<'a>> {
+    let goal = results.goal;
+    let sound = results.places.iter().positions(|place| place.status <= Status::RunOnce);
+    let complete = sound.filter_map(|at| Some((tried.get(results.config(at))?, *results.summary(at)?)));
+    let complete = complete.sorted_unstable_by_key(|(tried, _)| tried.first).collect_vec();
     let enough = complete.iter().map(|(_, summary)| summary.n.min(TRIALS_TO_LEAD)).max().unwrap_or(0);
     let complete = complete.into_iter().filter(|(_, summary)| summary.n >= enough).collect_vec();
     let has_criterion = complete.iter().any(|(_, summary)| goal.observed(summary).is_some());
@@ -208,25 +209,9 @@ fn leading_curves(contenders: &[Contender<'_>]) -> Vec<Roc> {
         .collect()
 }
 
-impl Tried<'_> {
-    fn config(&self) -> &Config {
-        &self.records[0].job.trial.config
-    }
-
-    /// `None` if a trial gave no result.
-    fn summary(&self, metric: &str) -> Option<Summary> {
-        let scores = self.records.iter().filter_map(|record| record.outcome.score(metric));
-        Summary::of(scores).filter(|summary| summary.n == self.records.len())
-    }
-
-    fn keeps_limits(&self, goal: &Goal) -> bool {
-        goal.limits.iter().all(|limit| limit.holds(self.summary(&limit.metric).map(|summary| summary.mean)))
-    }
-}
-
 impl Contender<'_> {
     fn standing(&self, study: &Study) -> Standing {
-        let (config, Summary { n, mean, std, .. }) = (self.tried.config().clone(), self.summary);
+        let (config, Summary { n, mean, std, .. }) = (self.tried.records[0].job.trial.config.clone(), self.summary);
         Standing { factors: study.space.settings(&config), config, n, mean, std, criterion: self.criterion }
     }
 }

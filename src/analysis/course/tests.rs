@@ -1,7 +1,8 @@
 use approx::assert_abs_diff_eq;
 
 use super::*;
-use crate::history::{self, Event, Finished, Metrics, Opened, Outcome, Request};
+use crate::analysis::Analysis;
+use crate::history::{self, Event, Finished, Metrics, Opened, Outcome, Phase, Request};
 use crate::space::Value;
 use crate::study::Point;
 
@@ -36,7 +37,7 @@ impl Log {
     }
 
     fn course(&self) -> Course {
-        of(&self.study, &self.history, &self.history.goal(&self.study).unwrap())
+        Analysis::of_study(&self.study, &self.history).unwrap().course.unwrap()
     }
 }
 

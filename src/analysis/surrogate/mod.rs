@@ -182,8 +182,10 @@ fn by_folds(response: &Response, predict: impl Fn(&Response, &[Point]) -> Option
     left_out
 }
 
-/// The finite predictions at the points that are not excluded, in their places.
-pub fn where_valid(points: &[Option<Point>], predict: impl Fn(&[Point]) -> Vec<f64>) -> Vec<Option<f64>> {
-    let mut predicted = predict(&points.iter().flatten().cloned().collect_vec()).into_iter();
-    points.iter().map(|point| point.as_ref().and_then(|_| predicted.next()).filter(|value| value.is_finite())).collect()
+/// The predictions at the places that are not excluded, in their order.
+pub fn where_valid<P, T>(places: impl Iterator<Item = Option<P>>, predict: impl Fn(&[P]) -> Vec<T>) -> Vec<Option<T>> {
+    let mut valid = Vec::new();
+    let are_valid = places.map(|place| place.map(|place| valid.push(place))).collect_vec();
+    let mut predicted = predict(&valid).into_iter();
+    are_valid.into_iter().map(|valid| valid.and_then(|()| predicted.next())).collect()
 }

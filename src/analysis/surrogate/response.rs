@@ -54,7 +54,7 @@ impl Transform {
         Self { centre: self.centre * factor.map_or(1.0, |factor| factor.mean.clamp(1.0, MOST)), ..self }
     }
 
-    fn apply(&self, figure: f64) -> f64 {
+    pub fn apply(&self, figure: f64) -> f64 {
         match self.shape {
             Shape::Identity => (figure - self.centre) / self.width,
             Shape::Asinh => ((figure - self.centre) / self.width).clamp(-FAR_OUT, FAR_OUT).asinh(),

@@ -2,10 +2,13 @@ use std::f64::consts::PI;
 
 use approx::assert_abs_diff_eq;
 use itertools::Itertools;
+use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use super::{advice_on, analyse, factorial, scattered, simulated, table};
 use crate::analysis::advice::Topic;
 use crate::analysis::{Analysis, Trust};
+use crate::numerics::distributions::normal_cdf;
 use crate::numerics::random::stream;
 use crate::space::Value;
 use crate::stats::GoalSpec;
@@ -178,14 +181,24 @@ fn a_complete_factorial_shows_effects_that_no_model_follows() {
 }
 
 #[test]
-fn what_to_expect_allows_for_the_luck_of_the_winner() {
-    let results = simulated(&ABC, factorial(&[0.0, 1.0, 2.0, 3.0, 4.0], 3), 3, |_, noise| noise);
-    let winner = analyse(&results, "").recommended.unwrap();
-    let [low, high] = winner.new_seed.unwrap();
-    assert!(
-        winner.criterion.unwrap() < -0.5 && (-2.5..-1.0).contains(&low) && (1.0..2.5).contains(&high),
-        "{winner:?}"
-    );
+fn the_range_of_new_results_holds_about_eight_in_ten() {
+    type Truth = fn(&[f64]) -> (f64, f64);
+    let all_alike: Truth = |_| (0.0, 1.0);
+    let narrow_dip: Truth = |x| (1.0 - (-30.0 * (x[0] - 0.5).powi(2)).exp(), 0.02 + x[1].powi(4));
+    for truth in [all_alike, narrow_dip] {
+        let covered = (0..40).map(|study| {
+            let mut draws = stream(study, "study");
+            let trials = itertools::iproduct!(scattered(9, 2, &mut draws), 0..5).map(|(x, seed)| {
+                let (mean, std) = truth(&x);
+                (x.into_iter().map(Value::Float).collect(), seed, mean + std * draws.sample::<f64, _>(StandardNormal))
+            });
+            let winner = analyse(&table(&["a", "b"], trials), "").recommended.unwrap();
+            let (mean, std) = truth(&winner.factors.config.iter().filter_map(Value::as_f64).collect_vec());
+            let [low, high] = winner.new_seed.unwrap().map(|end| normal_cdf((end - mean) / std));
+            high - low
+        });
+        assert_abs_diff_eq!(covered.sum::<f64>() / 40.0, 0.8, epsilon = 0.1);
+    }
 }
 
 #[test]

@@ -198,3 +198,14 @@ fn a_value_is_blamed_for_failures_only_on_evidence() {
     assert_eq!(blamed(|a, _| a == 1), ["a=1"]);
     assert!(blamed(|a, b| a == 1 && b < 2).is_empty());
 }
+
+#[test]
+fn a_winner_that_was_cut_short_is_named() {
+    let advised = |converged: [f64; 4]| {
+        let trials = itertools::iproduct!([5, 50], 0..2).map(|(cap, seed)| (vec![Value::Int(cap)], seed, cap as f64));
+        let mut results = table(&["max_iter"], trials);
+        results.metrics.insert("converged".into(), converged.into());
+        advice_on(&analyse(&results, ""), Topic::NotConverged).is_some()
+    };
+    assert!(advised([1.0, 0.0, 1.0, 1.0]) && !advised([1.0, 1.0, 0.0, 0.0]));
+}

@@ -1,11 +1,12 @@
 //! Finds the kernel that is most probable given a sample.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Mat, MatRef};
+use faer::linalg::solvers::{DenseSolveCore, Llt};
+use faer::{Mat, MatRef, Side};
 
 use super::kernel::{COUPLING, Solved};
 use super::{Kernel, Process, Sample};
 use crate::numerics::optimize::{Objective, Slope, minimize};
+use crate::numerics::simd::vectorized;
 
 /// The parameters are the logarithms of these five variances, those of the relevances, and the dispersion.
 const SIGNAL: usize = 0;
@@ -20,6 +21,10 @@ const VARIANCES: usize = 5;
 const DISPERSION_SCALE: f64 = 0.7;
 const DISPERSION_DF: f64 = 4.0;
 
+/// A fit from scratch ends after so many steps, or at one that gains this little in log probability.
+const FULL_STEPS: usize = 20;
+const FULL_TOLERANCE: f64 = 0.04;
+
 /// What is expected of a kernel before any value is seen: its variances and relevances are log-normal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prior {
@@ -31,8 +36,19 @@ pub struct Prior {
 impl Prior {
     /// The most probable kernel.
     pub fn fit(&self, sample: &Sample) -> Kernel {
-        let found = minimize(&Fit::new(self, sample), parameters(&self.medians), 20, 0.04);
+        let found = minimize(&Fit::new(self, sample), parameters(&self.medians), FULL_STEPS, FULL_TOLERANCE);
         found.map_or_else(|| self.medians.clone(), |(_, (kernel, _))| kernel)
+    }
+
+    /// The process with the most probable kernel, and the logarithm of the sample's probability under this prior, up
+    /// to a constant. That is Laplace's approximation, which charges for each parameter that the sample pins down.
+    pub fn weigh(&self, sample: Sample) -> Option<(Process, f64)> {
+        let fit = Fit::new(self, &sample);
+        let (at, _) = minimize(&fit, parameters(&self.medians), FULL_STEPS, FULL_TOLERANCE)?;
+        let (value, state) = fit.value(&at)?;
+        let posterior = half_log_determinant(&fit.slope(&at, &state).curvature.llt(Side::Lower).ok()?);
+        let prior: f64 = fit.penalty(&fit.centre).1.iter().map(|precision| precision.ln() / 2.0).sum();
+        Some((Process::solved(state.0, sample, state.1), prior - posterior - value))
     }
 
     /// The process after a few steps from a kernel that is nearly right, such as that of most of the sample.
@@ -46,6 +62,10 @@ fn parameters(kernel: &Kernel) -> Vec<f64> {
     let variances = [kernel.signal, kernel.trend, kernel.block, kernel.interaction, kernel.noise];
     let logarithms = variances.iter().chain(&kernel.relevance).map(|positive| positive.ln());
     logarithms.chain(kernel.dispersion.iter().copied()).collect()
+}
+
+fn half_log_determinant(factor: &Llt<f64>) -> f64 {
+    factor.L().diagonal().column_vector().iter().map(|pivot| pivot.ln()).sum()
 }
 
 /// The negative log posterior of the parameters.
@@ -93,8 +113,7 @@ impl Objective for Fit<'_> {
         let kernel = self.kernel(at);
         let solved = kernel.solve(self.sample)?;
         let misfit: f64 = solved.weights.iter().zip(&self.sample.values).map(|(weight, value)| weight * value).sum();
-        let volume: f64 = solved.factor.L().diagonal().column_vector().iter().map(|pivot| pivot.ln()).sum();
-        Some((misfit / 2.0 + volume + self.penalty(at).0, (kernel, solved)))
+        Some((misfit / 2.0 + half_log_determinant(&solved.factor) + self.penalty(at).0, (kernel, solved)))
     }
 
     /// The curvature is the average information (Gilmour, Thompson and Cullis, Biometrics 51, 1995), which costs
@@ -129,7 +148,7 @@ impl<'a> Derivatives<'a> {
         let mut sums = Self { weights: &solved.weights, inverse, pushes: zeros.clone(), traces: zeros };
         let (mut slopes, products) = (points.correlation_slopes(&kernel.relevance), features * features.transpose());
         let mut interactions = Mat::zeros(points.len(), points.len());
-        pulp::Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for column in 0..points.len() {

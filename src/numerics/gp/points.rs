@@ -4,6 +4,8 @@ use std::f64::consts::{LN_2, LOG2_E};
 
 use faer::Mat;
 
+use crate::numerics::simd::vectorized;
+
 /// How a coordinate measures distance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
@@ -67,7 +69,7 @@ impl Points {
     #[inline(always)]
     fn by_distance(&self, others: &Self, relevance: &[f64], shape: impl Fn(f64) -> f64) -> Mat<f64> {
         let mut matrix = Mat::zeros(self.len, others.len);
-        pulp::Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for other in 0..others.len {

@@ -7,7 +7,8 @@ use rand_distr::StandardNormal;
 
 use crate::design::Grid;
 use crate::numerics::random::Stream;
-use crate::space::{Config, Factor, Kind, SUBSAMPLE_SIZE, Space, Value};
+use crate::space::{Config, Factor, Space, Value};
+use crate::strategy::bench::at_full_size;
 
 /// A neighbour's step along a numeric factor is about this long at most, as a share of its levels' range.
 const LONGEST_STEP: f64 = 0.4;
@@ -24,12 +25,7 @@ pub struct Proposals {
 
 impl Proposals {
     pub fn new(space: &Space) -> Self {
-        let space = space.with_levels(|_, factor| {
-            if factor.name == SUBSAMPLE_SIZE && factor.is_numeric() {
-                factor.levels.drain(..factor.levels.len() - 1);
-                (factor.kind, factor.limits) = (Kind::Constant, None);
-            }
-        });
+        let space = at_full_size(space);
         Self { varying: space.varying().map(|(at, _)| at).collect(), space }
     }
 

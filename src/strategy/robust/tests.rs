@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::*;
+use crate::analysis::Analysis;
 use crate::history::{Event, FailureKind, Finished, Outcome, Trial};
 use crate::model::{Belief, beliefs};
 use crate::space::Value;
@@ -97,6 +98,10 @@ impl Replay {
         observations.configs.into_iter().zip(beliefs).min_by(|a, b| a.1.loss.total_cmp(&b.1.loss)).unwrap()
     }
 
+    fn analysis(&self) -> Analysis {
+        Analysis::of_study(&self.study, &self.history).unwrap()
+    }
+
     #[track_caller]
     fn assert_winner_near(&self, expected: &[f64], tolerance: f64) {
         let (winner, _) = self.best();
@@ -136,6 +141,36 @@ fn every_criterion_leads_to_its_best() {
 }
 
 #[test]
+fn the_nominal_is_best_ratios_lead_to_the_least_spread() {
+    let problem = |it: Inputs<'_>| 5.0 + 20.0 * it.number(1) + 0.02 * (4.0 * it.number(0)).exp() * it.own();
+    square("[goal]\ncriterion = 'sn-variance'").until(60, problem).assert_winner_near(&[0.0], 0.2);
+    square("[goal]\ncriterion = 'sn-nominal'").until(60, problem).assert_winner_near(&[0.0, 1.0], 0.35);
+}
+
+/// `a` and `b` of the square, and five factors that do nothing.
+fn among_idle_factors(seed: u64) -> Replay {
+    let idle =
+        "c = ['x', 'y', 'z']\nd = [true, false]\ne = { min = 0.0, max = 1.0 }\nf = [1, 2, 3]\ng = ['p', 'q', 'r']";
+    square(&format!("{idle}\n[design]\nseed = {seed}"))
+}
+
+#[test]
+fn idle_factors_get_no_credit_for_the_bad_trials_that_met_them() {
+    for seed in 0..3 {
+        let importance = among_idle_factors(seed).until(50, noisy_bowl).analysis().importance;
+        assert!(importance.mean["a"] + importance.mean["b"] > 0.9, "{importance:?}");
+        assert!(importance.mean_is_clear && !importance.std_is_clear, "{importance:?}");
+    }
+}
+
+#[test]
+fn a_search_shows_which_factor_moves_std() {
+    let problem = |it: Inputs<'_>| it.number(1) - it.number(0) + 0.005 * (6.0 * it.number(0)).exp() * it.own();
+    let importance = among_idle_factors(0).until(80, problem).analysis().importance;
+    assert!(importance.std_is_clear && importance.std["a"] > 0.7, "{importance:?}");
+}
+
+#[test]
 fn diverged_results_do_not_hide_the_best() {
     let diverging = |it: Inputs<'_>| if it.number(1) > 0.7 { 1e30 * it.own().abs() } else { noisy_bowl(it) };
     square("").until(40, diverging).assert_winner_near(&[0.7, 0.2], 0.2);
@@ -153,6 +188,16 @@ fn prefers_a_steady_result_to_a_better_average() {
     let problem =
         |it: Inputs<'_>| it.number(1) - it.number(0) + (0.02 + 4.0 * (it.number(0) - 0.5).max(0.0)) * it.own();
     square("").until(60, problem).assert_winner_near(&[0.45, 0.0], 0.15);
+}
+
+#[test]
+fn sees_a_jump_of_std_between_neighbouring_levels() {
+    let problem = |it: Inputs<'_>| -0.1 * it.number(0) + if it.number(0) > 5.0 { 0.4 } else { 0.01 } * it.own();
+    let finds_the_edge = |seed: &u64| {
+        let search = Replay::of(&format!("[factors]\na = [0, 1, 2, 3, 4, 5, 6, 7, 8]\n[design]\nseed = {seed}"));
+        search.until(50, problem).best().0[0] == Value::Int(5)
+    };
+    assert!((0..5).filter(finds_the_edge).count() >= 4);
 }
 
 #[test]
