@@ -63,8 +63,7 @@ pub fn main(args: Args) -> Result<()> {
 
 /// Models are fitted anew, so they are those that the trials scored only if they have the same rows.
 fn check_unchanged(now: &Measure, history: &History) -> Result<()> {
-    let earlier = history.opened().into_iter().flat_map(|opened| &opened.measure);
-    let changed = earlier.filter(|(part, was)| now.get(*part) != Some(was)).map(|(part, _)| part).join(" and ");
+    let changed = history.changed_parts(now).join(" and ");
     if changed.is_empty() {
         return Ok(());
     }

@@ -293,6 +293,14 @@ fn a_baseline_may_set_what_the_study_does_not_vary() {
     mistyped.fails("run study.toml", 2, "did you mean `min_samples_leaf`?");
 }
 
+/// A journal holds seeds and no rows, so its trials, and `doe predict`, rely on this score staying as it is.
+#[test]
+fn a_seed_always_draws_the_same_rows() {
+    let sandbox = study("learner = 'bayes'", "target = 'class'\nholdout = 0.2\n[goal]\nmetric = 'log_loss'");
+    sandbox.write("orders.csv", include_str!("../../datasets/credit.csv"));
+    assert!((best_mean(&sandbox) - 0.630_520_687).abs() < 1e-8);
+}
+
 #[test]
 fn a_timeout_ends_an_endless_fit() {
     let factors = "learner = 'mlp'\nepochs = 1_000_000_000\nn_iter_no_change = 1_000_000_000";

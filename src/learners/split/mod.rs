@@ -83,9 +83,14 @@ impl Splitter {
         splitter.arrange(all);
         if let Some(share) = holdout {
             splitter.require(3, "a split with a holdout")?;
-            let Split { training, validation } = splitter.cut(Cut::Share(1.0 - share), &mut stream(0, "holdout"))?;
-            splitter.holdout = validation;
-            splitter.arrange(training);
+            let mut draws = stream(0, "holdout");
+            let (open, held) = splitter.cut_share(1.0 - share, &mut draws);
+            let Split { training, validation } = splitter.rows_of_sides(&open, &held, &mut draws)?;
+            (splitter.units, splitter.holdout) = (open, validation);
+            if splitter.is_in_time() {
+                // The rows of the holdout's groups are gone from earlier times too.
+                splitter.arrange(training);
+            }
         }
         Ok(splitter)
     }
@@ -143,7 +148,11 @@ impl Splitter {
             Cut::Fold { index, count } if self.is_in_time() => self.cut_period(index, count),
             Cut::Fold { index, count } => self.cut_fold(index, count, draws),
         };
-        let split = Split { training: self.rows_of(&training), validation: self.rows_of(&validation) };
+        self.rows_of_sides(&training, &validation, draws)
+    }
+
+    fn rows_of_sides(&self, training: &[Unit], validation: &[Unit], draws: &mut Stream) -> Result<Split> {
+        let split = Split { training: self.rows_of(training), validation: self.rows_of(validation) };
         match &self.ties {
             Ties { groups: Some(groups), times: Some(_) } => part_groups(split, groups, draws),
             _ => Ok(split),
