@@ -1,10 +1,6 @@
 //! Loops that the compiler turns into the widest SIMD that the processor has.
 
-/// Runs `work`, which must be marked `#[inline(always)]`, compiled for this processor.
-#[inline(always)]
-pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
+pub use crate::numerics::simd::vectorized;
 
 /// Replaces each number by `function` of it.
 #[inline(always)]
