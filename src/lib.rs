@@ -36,6 +36,7 @@ mod model;
 mod analysis;
 mod strategy;
 
+mod files;
 mod journal;
 mod table;
 

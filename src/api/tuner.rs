@@ -5,6 +5,7 @@ use std::path::Path;
 use super::trial::Naming;
 use super::{Column, Findings, Score, Trial, function, matrix};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::runner::{self, Candidate, Meter, OnChange, Plan, Session};
 use crate::strategy::Crossing;
 use crate::study::Study;
@@ -48,7 +49,7 @@ impl Tuner {
     pub fn create(path: impl AsRef<Path>, text: &str) -> Result<Self> {
         let path = path.as_ref();
         let session = Session::stored(Study::parse_at(text, path)?)?;
-        std::fs::write(path, text).map_err(|cause| Error::unwritable(path, cause))?;
+        files::write(path, text)?;
         Ok(Self::of(session))
     }
 

@@ -46,9 +46,3 @@ pub fn check_is_new(path: &Path) -> Result<()> {
     }
     Ok(())
 }
-
-/// Writes a file, making its folder if need be.
-pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, contents));
-    written.map_err(|cause| Error::unwritable(path, cause))
-}

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::output::{note, print, print_json, write_file};
+use super::output::{note, print, print_json};
 use crate::analysis::Analysis;
 use crate::error::Result;
+use crate::files;
 use crate::history::History;
 use crate::report::{html, terminal};
 use crate::runner;
@@ -44,12 +45,12 @@ impl View {
             print(&if self.full { terminal::full(analysis) } else { terminal::summary(analysis) })?;
         }
         if let Some(file) = &self.html {
-            write_file(file, html::page(analysis)?)?;
+            files::write(file, html::page(analysis)?)?;
             note(format_args!("Wrote the report to {}", file.display()));
         }
         if let Some(folder) = &self.plots {
             let plots = html::plots(analysis)?;
-            plots.iter().try_for_each(|(name, svg)| write_file(&folder.join(name), svg))?;
+            plots.iter().try_for_each(|(name, svg)| files::write(&folder.join(name), svg))?;
             note(format_args!("Wrote {} charts to {}", plots.len(), folder.display()));
         }
         Ok(())

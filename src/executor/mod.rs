@@ -9,8 +9,6 @@ mod slurm;
 mod station;
 
 use std::ffi::OsString;
-use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::Duration;
@@ -20,7 +18,7 @@ pub use pool::Pool;
 pub use secrets::masked;
 pub use slurm::run_task;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::history::{Job, Measure, Outcome};
 use crate::study::{Procedure, Study};
 
@@ -146,12 +144,4 @@ pub fn notes(study: &Study) -> Vec<String> {
 pub fn command_line(study: &Study, job: &Job) -> Option<String> {
     let Some(Procedure::Program(program)) = &study.procedure else { return None };
     Some(program::command_line(study, program, job))
-}
-
-/// Writes a file so that a reader, or a crash, finds all of it or none.
-fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
-    let partial = path.with_extension("partial");
-    fs::write(&partial, contents)
-        .and_then(|()| fs::rename(&partial, path))
-        .map_err(|cause| Error::unwritable(path, cause))
 }

@@ -6,8 +6,9 @@ mod sweep;
 
 use std::path::{Path, PathBuf};
 
-use super::output::{check_is_new, note, print, write_file};
+use super::output::{check_is_new, note, print};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::study::Study;
 use crate::{runner, table};
 
@@ -63,7 +64,7 @@ pub fn main(args: Args) -> Result<()> {
     files.retain(|(file, contents)| !std::fs::read(file).is_ok_and(|present| present == contents.as_bytes()));
     files.iter().try_for_each(|(file, _)| check_is_new(file))?;
     for (file, contents) in files {
-        write_file(&file, contents)?;
+        files::write(&file, contents)?;
         note(format_args!("Wrote {}", file.display()));
     }
     let path = path.to_string_lossy();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::command_text;
 use crate::error::{Error, Result};
-use crate::executor::write_whole;
+use crate::files;
 use crate::study::{Program, Study};
 
 const FILE_NAME: &str = "outputs.json";
@@ -52,6 +52,6 @@ impl Outputs {
     }
 
     pub fn save(&self) -> Result<()> {
-        write_whole(&self.store, &serde_json::to_vec(self).map_err(|cause| Error::unwritable(&self.store, cause))?)
+        files::write(&self.store, serde_json::to_vec(self).map_err(|cause| Error::unwritable(&self.store, cause))?)
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::executor::program::last_lines;
-use crate::executor::write_whole;
+use crate::files;
 use crate::history::{Job, Outcome, Phase, Trial};
 use crate::space::Config;
 use crate::study::{Point, Study};
@@ -94,7 +94,7 @@ impl Batch {
             .iter()
             .try_for_each(|part| fs::create_dir_all(folder.join(part)))
             .map_err(unwritable)?;
-        write_whole(&folder.join(ORDER), &serde_json::to_vec(order).map_err(|cause| unwritable(cause.into()))?)?;
+        files::write(&folder.join(ORDER), serde_json::to_vec(order).map_err(|cause| unwritable(cause.into()))?)?;
         Ok(Self { folder: folder.canonicalize().map_err(unwritable)? })
     }
 

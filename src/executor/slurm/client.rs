@@ -14,8 +14,9 @@ use sha2::{Digest, Sha256};
 use super::batch::{Batch, Order};
 use super::state::Listed;
 use crate::error::{Error, Result};
+use crate::executor::Interrupt;
 use crate::executor::program::last_lines;
-use crate::executor::{Interrupt, write_whole};
+use crate::files;
 use crate::study::{SlurmSpec, Study};
 
 /// What `sbatch` printed, in a batch's folder.
@@ -57,7 +58,7 @@ impl Client {
     /// process dies, the next one can wait for `sbatch` to end and read whether the batch went out.
     pub fn submit(&self, batch: &Batch, order: &Order) -> Result<String> {
         let (script, complaints) = (batch.folder.join("job.sh"), batch.folder.join("sbatch.log"));
-        write_whole(&script, &self.job_script(batch)?)?;
+        files::write(&script, self.job_script(batch)?)?;
         let create = |path| File::create(path).map_err(|cause| Error::unwritable(&batch.folder, cause));
         let receipt = create(batch.folder.join(RECEIPT))?;
         let _ = receipt.try_lock();

@@ -4,12 +4,12 @@ mod parquet;
 mod xlsx;
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::format::{Format, needs_guard};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::files;
 use crate::space::Value;
 
 #[derive(Clone, Copy, Debug)]
@@ -95,10 +95,9 @@ pub fn write_file(
     fill: impl FnOnce(&mut Writer<'_>) -> io::Result<()>,
 ) -> Result<()> {
     let format = Format::of(path)?;
-    let create = || path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create(path));
-    let write = || match format {
+    files::write_with(path, |file| match format {
         Format::Csv | Format::Tsv => {
-            let mut out = BufWriter::with_capacity(1 << 16, create()?);
+            let mut out = BufWriter::with_capacity(1 << 16, file);
             let separator = if format == Format::Tsv { b'\t' } else { b',' };
             write_delimited(&mut out, separator, header, Formulas::Guarded, fill)?;
             out.flush()
@@ -106,15 +105,14 @@ pub fn write_file(
         Format::Xlsx => {
             let mut sheet = xlsx::Sheet::new(header)?;
             fill(&mut Writer(Sink::Xlsx(&mut sheet)))?;
-            sheet.save(create()?)
+            sheet.save(file)
         }
         Format::Parquet => {
             let mut spool = parquet::Spool::new(header)?;
             fill(&mut Writer(Sink::Parquet(&mut spool)))?;
-            spool.save(create()?)
+            spool.save(file)
         }
-    };
-    write().map_err(|cause| Error::unwritable(path, cause))
+    })
 }
 
 /// Text as one field between these separators.

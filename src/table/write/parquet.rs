@@ -44,7 +44,7 @@ impl Spool {
         Ok(self.rows.write_record(None::<&str>)?)
     }
 
-    pub fn save(self, file: File) -> io::Result<()> {
+    pub fn save(self, file: &mut File) -> io::Result<()> {
         let mut spooled = self.rows.into_inner().map_err(csv::IntoInnerError::into_error)?;
         spooled.rewind()?;
         let typed = self.columns.iter().map(|(name, known)| (name.as_str(), known.unwrap_or(Physical::DOUBLE)));

@@ -47,7 +47,7 @@ impl Sheet {
         Ok(())
     }
 
-    pub fn save(mut self, file: File) -> io::Result<()> {
+    pub fn save(mut self, file: &mut File) -> io::Result<()> {
         self.sheet.autofit();
         let mut workbook = Workbook::new();
         workbook.push_worksheet(*self.sheet);
