@@ -7,7 +7,7 @@ use super::chart::elide;
 use super::view::{LONGEST_TEXT, View, duration};
 use crate::analysis::confirmation::Verdict;
 use crate::analysis::{Analysis, Basis, Recommended};
-use crate::report::terminal::answers;
+use crate::report::answers;
 use crate::stats::{Direction, plural};
 
 const LONGEST_SENTENCE: usize = 2000;

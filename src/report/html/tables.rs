@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::chart::elide;
 use super::view::{Kept, LONGEST_TEXT, View, evenly, thinned};
-use crate::report::terminal::classical::{self, Section};
+use crate::report::classical::{self, Section};
 use crate::stats::plural;
 
 const MOST_ROWS: usize = 60;

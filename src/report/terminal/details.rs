@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::answers::{kind, r2};
 use super::layout::{BOLD, Column, WIDTH, harmless, styled, table, wrapped};
 use super::ranking::{figures, in_full};
 use crate::analysis::{Analysis, LevelEffect, ModelCheck, Size};
+use crate::report::answers::{kind, r2};
 use crate::stats::{Precision, percent, plural};
 
 /// Longer lists belong in `--json` or an export.

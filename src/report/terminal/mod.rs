@@ -1,7 +1,6 @@
 //! The analysis as text, with ANSI styles that the caller strips where they are unwanted.
 
-pub(super) mod answers;
-pub(super) mod classical;
+mod classical;
 mod details;
 mod layout;
 mod ranking;
@@ -11,6 +10,7 @@ mod tests;
 use itertools::Itertools;
 use layout::{BODY, BOLD, CHOSEN, DIM, WIDTH, elided, harmless, headed, packed, shortened, styled, wrapped};
 
+use super::answers;
 use crate::analysis::Analysis;
 use crate::stats::{Direction, listed, plural};
 

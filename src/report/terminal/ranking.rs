@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::answers::{differences, remark};
 use super::layout::{BODY, Column, DIM, elided, shortened, styled, table, wrapped};
 use crate::analysis::{Analysis, Configuration};
+use crate::report::answers::{differences, remark};
 use crate::stats::{Criterion, Precision, percent, plural};
 
 /// A column of figures that are read together.

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::{CONFIGURATION, GUIDE, MEAN_INK, STD_INK};
 use crate::analysis::{CheckedPoint, ModelCheck, Trust};
+use crate::report::answers;
 use crate::report::html::chart::{Axis, Figure, Ink, Panel, Pen, Tip};
 use crate::report::html::view::{Kept, View, evenly, thinned};
-use crate::report::terminal::answers;
 
 const MOST_POINTS: usize = 400;
 

@@ -5,9 +5,9 @@ use itertools::Itertools;
 
 use super::{GUIDE, MEAN_INK, STD_INK};
 use crate::analysis::classical::Effects;
+use crate::report::answers;
 use crate::report::html::chart::{Axis, Figure, Glyph, Ink, Panel, Pen, Place, Tip, elide, rectangle};
 use crate::report::html::view::{Kept, LONGEST_TEXT, View, evenly, thinned};
-use crate::report::terminal::answers;
 use crate::space::Scale;
 use crate::stats::{figure, percent};
 

@@ -1,4 +1,4 @@
-//! The classical methods as text.
+//! The classical methods as plain tables and sentences, which the terminal and the report share.
 
 mod factorial;
 mod surface;
@@ -6,14 +6,13 @@ mod taguchi;
 
 use itertools::{Itertools, chain};
 
-use super::layout::{BODY, BOLD, Column, WIDTH, headed, shortened, styled, table, wrapped};
 use crate::analysis::classical::Classical;
 use crate::space::{Settings, Value};
 use crate::stats::{Precision, figure};
 
 /// One titled table as plain text, which the page shows too. Either the table or the notes may be empty.
 #[derive(Default)]
-pub(in crate::report) struct Section {
+pub struct Section {
     pub title: String,
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
@@ -22,7 +21,7 @@ pub(in crate::report) struct Section {
     pub notes: Vec<String>,
 }
 
-pub(in crate::report) fn sections(classical: &Classical) -> Vec<Section> {
+pub fn sections(classical: &Classical) -> Vec<Section> {
     let skipped = classical.skipped.iter().map(|skipped| {
         let method = match skipped.method.as_str() {
             "all" => "classical analysis",
@@ -50,30 +49,11 @@ pub(in crate::report) fn sections(classical: &Classical) -> Vec<Section> {
     .collect()
 }
 
-/// A line or two for the summary.
-pub(super) fn headline(classical: &Classical) -> String {
-    const LONGEST_NAME: usize = 32;
-    let second = classical
-        .dual_response
-        .as_ref()
-        .map(surface::dual_headline)
-        .or_else(|| surface::headline(classical.surface.as_ref()?));
-    let lines = chain(factorial::headline(classical), second);
-    headed("Classical", lines.flat_map(|line| wrapped(&shortened(&line, LONGEST_NAME), BODY, 2)))
-}
-
-/// Every table.
-pub(super) fn tables(classical: &Classical) -> String {
-    let text = |section: Section| {
-        let column = |(at, heading): (usize, &String)| {
-            let cells = section.rows.iter().map(|row| row[at].clone());
-            if at < section.text_columns { Column::of_text(heading, cells) } else { Column::of_numbers(heading, cells) }
-        };
-        let lines = table(&section.header.iter().enumerate().map(column).collect_vec());
-        let notes = section.notes.iter().flat_map(|note| wrapped(note, WIDTH, usize::MAX));
-        format!("\n{}\n{}\n", styled(BOLD, &section.title), chain(lines, notes).join("\n"))
-    };
-    sections(classical).into_iter().map(text).collect()
+/// A sentence or two for the summary.
+pub fn headlines(classical: &Classical) -> impl Iterator<Item = String> {
+    let of_surface = || surface::headline(classical.surface.as_ref()?);
+    let second = classical.dual_response.as_ref().map(surface::dual_headline).or_else(of_surface);
+    chain(factorial::headline(classical), second)
 }
 
 impl Section {
