@@ -51,6 +51,11 @@ class Result:
         """Each factor's share of the variation of `mean` and of `std`."""
         return dict(self._json["importance"])
 
+    @property
+    def notes(self) -> list[str]:
+        """How a table was read: the defaults that were taken, and what was merged or left out."""
+        return self._findings.notes()
+
     @cached_property
     def configurations(self) -> Rows:
         """A row per configuration, best first."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from robust_doe import _native
 from robust_doe._options import sections, to_json
@@ -19,23 +19,29 @@ def analyze(
     block: str | Sequence[str] = (),
     factors: str | Sequence[str] = (),
     ignore: str | Sequence[str] = (),
+    keep_case: bool = False,
+    ignore_case: bool = False,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
     **options: Any,
 ) -> Result:
     """Analyses a pandas or polars data frame, a dict of columns, a list of rows, a table's file or a study's.
 
     `response` names the column of results, and `outer` those of the seed and other noise. The factors are
-    all other columns, unless `factors` or `ignore` say otherwise. `options` are the keys of [goal] and [analysis].
+    all other columns, unless `factors` or `ignore` say otherwise. The other arguments are the flags of
+    `doe analyze`, and `options` the keys of [goal] and [analysis].
     """
     roles = {"outer": outer, "block": block, "factors": factors, "ignore": ignore}
     named = {role: [names] if isinstance(names, str) else list(names) for role, names in roles.items()}
     columns = response if response is None or isinstance(response, str) else ",".join(response)
-    chosen = to_json({"response": columns} | named | sections(options, ("goal", "analysis")))
+    spelling = {"keep_case": keep_case, "ignore_case": ignore_case}
+    chosen = to_json({"response": columns} | named | spelling | sections(options, ("goal", "analysis")))
     if isinstance(data, str | PathLike) and Path(data).suffix == ".toml":
         if response or options or any(named.values()):
             raise TypeError("a study's file says how it is analysed, so it takes no other argument")
         return Result(_native.analyze_study(data))
     if isinstance(data, str | PathLike):
-        return Result(_native.analyze_file(data, chosen))
+        return Result(_native.analyze_file(data, to_json({"sheet": sheet, "decimal": decimal}), chosen))
     if isinstance(data, Sequence):
         data = (data if isinstance(data, Rows) else Rows._of(data)).columns
     if not hasattr(data, "get_columns") and not hasattr(data, "items"):

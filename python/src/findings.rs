@@ -27,6 +27,10 @@ impl Findings {
         self.0.recommended().map(active).transpose()
     }
 
+    fn notes(&self) -> Vec<String> {
+        self.0.notes().into()
+    }
+
     fn html(&self) -> PyResult<String> {
         self.0.to_html().map_err(raised)
     }
@@ -79,8 +83,8 @@ pub fn analyze_columns(py: Python<'_>, columns: Vec<(String, Cells<'_>)>, option
 }
 
 #[pyfunction]
-pub fn analyze_file(py: Python<'_>, path: PathBuf, options: &str) -> PyResult<Findings> {
-    py.detach(|| Table::open(&path)?.analyze(options)).map(Findings).map_err(raised)
+pub fn analyze_file(py: Python<'_>, path: PathBuf, reading: &str, options: &str) -> PyResult<Findings> {
+    py.detach(|| Table::open_with(&path, reading)?.analyze(options)).map(Findings).map_err(raised)
 }
 
 #[pyfunction]

@@ -79,6 +79,15 @@ def test_analyze_takes_data_frames(frame):
     assert result.configurations[1]["std"] == pytest.approx(np.std([0.99, 0.5, 0.61], ddof=1))
 
 
+def test_analyze_takes_the_flags_for_a_file_and_says_how_it_was_read(tmp_path):
+    path = tmp_path / "results.csv"
+    path.write_text("glue;seed;y\nold;1;1,250\nOld;2;1,750\nnew;1;2,250\nnew;2;2,750\n")
+    result = doe.analyze(path, "y", outer="seed", decimal="comma")
+    assert result.configurations["mean"] == [1.5, 2.5]
+    assert any("Old" in note and note in str(result) for note in result.notes)
+    assert len(doe.analyze(path, "y", outer="seed", decimal="comma", keep_case=True).configurations) == 3
+
+
 def test_an_exception_is_a_failed_trial_with_its_traceback():
     def fragile(config, seed):
         return 1 / config["x"]

@@ -13,6 +13,7 @@ mod losses;
 mod models;
 mod named;
 mod optimum;
+mod partial;
 mod ranking;
 mod recommendation;
 mod results;
@@ -38,6 +39,7 @@ use models::DualResponse;
 pub use models::{CheckedPoint, ModelCheck, Models, Trust};
 pub use named::Named;
 pub use optimum::Optimum;
+pub use partial::{Order, predicted_optimum, winner};
 pub use ranking::{Configuration, Estimate, Ranking, Status};
 pub use recommendation::{Baseline, Basis, OtherConfirmation, Recommended, Role};
 use results::{Results, Source};
@@ -49,7 +51,7 @@ pub use tradeoffs::Tradeoffs;
 
 use crate::error::Result;
 use crate::history::{History, Observations};
-use crate::space::{Config, Space};
+use crate::space::Space;
 use crate::stats::{Goal, GoalSpec};
 use crate::study::{AnalysisSpec, Study, SurrogateKind};
 
@@ -137,12 +139,9 @@ impl Analysis {
         Ok(analysis)
     }
 
-    /// Without a `metric` in the goal, it is the table's first.
     pub(crate) fn of_table(observations: &Observations, goal: &GoalSpec, spec: &AnalysisSpec) -> Result<Self> {
-        goal.check()?;
+        let resolved = goal_of_table(observations, goal)?;
         spec.check(&observations.space)?;
-        let reported: Vec<&str> = observations.metrics.keys().map(String::as_str).collect();
-        let resolved = GoalSpec { first_reported: true, ..goal.clone() }.resolve(&reported)?;
         let (mut analysis, models) = Self::of(&Results::new(observations, &resolved, Source::Table)?, goal, spec)?;
         analysis.advice = advice::of(&analysis, models.as_ref(), Source::Table);
         Ok(analysis)
@@ -236,24 +235,11 @@ impl Analysis {
     }
 }
 
-/// The recommended configuration and its criterion (its MEAN where that is undefined), without the cost of a
-/// whole analysis.
-pub fn winner(study: &Study, history: &History) -> Result<Option<(Config, f64)>> {
-    let goal = history.goal(study)?;
-    let observations = history.observations(study, &goal.metric);
-    let results = ranked(study, &observations, &goal)?;
-    Ok(results
-        .summary(0)
-        .map(|summary| (results.config(0).clone(), results.winning_criterion().unwrap_or(summary.mean))))
-}
-
-/// The surrogates' optimum, which may not have been run.
-pub fn predicted_optimum(study: &Study, history: &History) -> Result<Option<Config>> {
-    let goal = history.goal(study)?;
-    let observations = history.observations(study, &goal.metric);
-    let results = ranked(study, &observations, &goal)?;
-    let models = DualResponse::fit(&results, &Blocks::of(&results), study.analysis.surrogate);
-    Ok(models.and_then(|models| optimum::find(&results, &models).0).map(|optimum| optimum.factors.config))
+/// Without a `metric`, the goal's is the table's first.
+fn goal_of_table(observations: &Observations, spec: &GoalSpec) -> Result<Goal> {
+    spec.check()?;
+    let reported: Vec<&str> = observations.metrics.keys().map(String::as_str).collect();
+    GoalSpec { first_reported: true, ..spec.clone() }.resolve(&reported)
 }
 
 fn ranked<'a>(study: &Study, observations: &'a Observations, goal: &'a Goal) -> Result<Results<'a>> {

@@ -11,12 +11,14 @@ use crate::report::{html, terminal};
 use crate::runner;
 use crate::space::Value;
 use crate::study::Study;
+use crate::text::harmless;
 
 /// What a study's results say. It displays as the `doe` command's summary, or with `{:#}` as every table.
 #[derive(Clone, Debug)]
 pub struct Findings {
     analysis: Analysis,
     trials: Vec<Finished>,
+    notes: Vec<String>,
 }
 
 /// A trial and how it ended.
@@ -42,8 +44,8 @@ impl Findings {
         Self::of_study(&study, &runner::load_history(&study)?.0)
     }
 
-    pub(super) fn of_table(analysis: Analysis) -> Self {
-        Self { analysis, trials: Vec::new() }
+    pub(super) fn of_table(analysis: Analysis, notes: Vec<String>) -> Self {
+        Self { analysis, trials: Vec::new(), notes }
     }
 
     pub(super) fn of_study(study: &Study, history: &History) -> Result<Self> {
@@ -58,7 +60,7 @@ impl Findings {
             seconds: record.outcome.seconds,
             confirms: record.job.phase.is_fresh(),
         });
-        Ok(Self { trials: trials.collect(), analysis })
+        Ok(Self { trials: trials.collect(), analysis, notes: Vec::new() })
     }
 
     /// The recommended value of a factor; [`Value::Absent`] if it is inactive there, or no trial succeeded.
@@ -77,6 +79,11 @@ impl Findings {
         &self.trials
     }
 
+    /// How a table was read: the defaults that were taken, and what was merged or left out.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
     /// Everything, as the object that `doe analyze --json` prints.
     pub fn to_json(&self) -> Result<String> {
         serde_json::to_string(&self.analysis).map_err(|cause| Error::failed(cause.to_string()))
@@ -91,6 +98,7 @@ impl Findings {
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = if f.alternate() { terminal::full(&self.analysis) } else { terminal::summary(&self.analysis) };
+        self.notes.iter().try_for_each(|note| writeln!(f, "{}", harmless(note)))?;
         anstream::adapter::strip_str(&text).fmt(f)
     }
 }

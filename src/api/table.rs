@@ -6,7 +6,7 @@ use super::Findings;
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::space::Value;
-use crate::table::{self, Column, ReadOptions, Results, TableOptions};
+use crate::table::{self, Column, Results, TableOptions};
 
 /// A table of results, with a row per trial.
 ///
@@ -22,12 +22,20 @@ use crate::table::{self, Column, ReadOptions, Results, TableOptions};
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     columns: Vec<Column>,
+    notes: Vec<String>,
 }
 
 impl Table {
     /// Reads CSV, TSV, Parquet or xlsx.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { columns: table::read_with(path.as_ref(), &ReadOptions::default(), &mut Vec::new())?.columns })
+        Self::open_with(path, "{}")
+    }
+
+    /// As [`open`](Self::open). `options` is a JSON object that may name the `sheet`, and the `decimal` mark as
+    /// `"point"` or `"comma"`.
+    pub fn open_with(path: impl AsRef<Path>, options: &str) -> Result<Self> {
+        let mut notes = Vec::new();
+        Ok(Self { columns: table::read_with(path.as_ref(), &parsed(options)?, &mut notes)?.columns, notes })
     }
 
     /// Adds a column of numbers, where NaN is an empty cell.
@@ -48,9 +56,13 @@ impl Table {
     /// Analyses the table. `options` is a JSON object with the flags of `doe analyze`: `response`, the
     /// lists `outer`, `block`, `factors` and `ignore`, and the study file's sections `goal` and `analysis`.
     pub fn analyze(self, options: &str) -> Result<Findings> {
-        let options: TableOptions =
-            serde_json::from_str(options).map_err(|cause| Error::input(format!("bad options: {cause}")))?;
-        let Results { observations, goal, .. } = Results::of(table::Table::new(self.columns)?, &options)?;
-        Analysis::of_table(&observations, &goal, &options.analysis).map(Findings::of_table)
+        let options: TableOptions = parsed(options)?;
+        let Results { observations, goal, notes } = Results::of(table::Table::new(self.columns)?, &options)?;
+        let analysis = Analysis::of_table(&observations, &goal, &options.analysis)?;
+        Ok(Findings::of_table(analysis, [self.notes, notes].concat()))
     }
+}
+
+fn parsed<T: serde::de::DeserializeOwned>(options: &str) -> Result<T> {
+    serde_json::from_str(options).map_err(|cause| Error::input(format!("bad options: {cause}")))
 }

@@ -161,7 +161,15 @@ impl Input {
         Ok((study, history))
     }
 
-    pub fn analyse_table(&self) -> Result<Analysis> {
+    fn analyse_table(&self) -> Result<Analysis> {
+        let (Results { observations, goal, .. }, options) = self.results()?;
+        let mut analysis = Analysis::of_table(&observations, &goal, &options.analysis)?;
+        analysis.name = self.file.file_stem().unwrap_or_default().to_string_lossy().into();
+        Ok(analysis)
+    }
+
+    /// The table's results, and the options that they were read with.
+    pub fn results(&self) -> Result<(Results, TableOptions)> {
         let TableFlags { response, outer, block, factors, ignore, sheet, decimal, keep_case, ignore_case } =
             &self.table;
         let mut options = TableOptions {
@@ -180,11 +188,9 @@ impl Input {
         let reading = ReadOptions { decimal: *decimal, sheet: sheet.clone() };
         let table = table::read_with(&self.file, &reading, &mut notes)?;
         notes.iter().for_each(note);
-        let Results { observations, goal, notes } = Results::of(table, &options)?;
-        notes.iter().for_each(note);
-        let mut analysis = Analysis::of_table(&observations, &goal, &options.analysis)?;
-        analysis.name = self.file.file_stem().unwrap_or_default().to_string_lossy().into();
-        Ok(analysis)
+        let results = Results::of(table, &options)?;
+        results.notes.iter().for_each(note);
+        Ok((results, options))
     }
 }
 

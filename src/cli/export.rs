@@ -8,11 +8,9 @@ use itertools::{Itertools, chain};
 
 use super::analyze::Input;
 use super::output::{note, write_data};
-use crate::analysis::Analysis;
+use crate::analysis::Order;
 use crate::error::{Error, Result};
 use crate::history::{History, Record};
-use crate::runner;
-use crate::space::Value;
 use crate::stats::{Direction, UNNAMED_METRIC};
 use crate::study::{SEED, Study};
 use crate::table::export_columns::{FAILURE, PHASE, REPLICATE, SECONDS, TRIAL};
@@ -42,11 +40,12 @@ pub fn main(Args { ranking, output, input }: Args) -> Result<()> {
         if !ranking {
             return Err(Error::input("a table already lists its trials").help("`--ranking` writes its ranking"));
         }
-        return write_ranking(&input.analyse_table()?, output);
+        let (results, _) = input.results()?;
+        return write_ranking(&Order::of_table(&results.observations, &results.goal)?, output);
     }
     let (study, history) = input.study()?;
     if ranking {
-        write_ranking(&runner::analyse(&study, &history)?, output)
+        write_ranking(&Order::of_study(&study, &history)?, output)
     } else {
         write_trials(&study, &history, output)
     }
@@ -81,24 +80,23 @@ fn write_trials(study: &Study, history: &History, output: Option<&Path>) -> Resu
     write(output, &header, records.len(), |writer| records.iter().try_for_each(|record| row(writer, record)))
 }
 
-fn write_ranking(analysis: &Analysis, output: Option<&Path>) -> Result<()> {
-    let configurations = &analysis.configurations;
+fn write_ranking(Order { goal, space, configurations }: &Order, output: Option<&Path>) -> Result<()> {
+    let is_modelled = configurations.iter().any(|config| config.expected.is_some());
     let metrics: IndexSet<&str> =
         configurations.iter().flat_map(|config| config.metrics.keys().map(|name| &**name)).collect();
-    let limit = if analysis.goal.direction == Direction::Maximize { "lcl" } else { "ucl" };
+    let limit = if goal.direction == Direction::Maximize { "lcl" } else { "ucl" };
     let figures = ["n", "failed", "mean", "std", limit, "sn", "cpu", "mse"];
-    let expected = ["expected_mean", "expected_std", "expected_criterion"].into_iter().filter(|_| analysis.adaptive);
-    let header = distinct(chain!(["rank"], analysis.space.names(), figures, expected, metrics.iter().copied()));
+    let expected = ["expected_mean", "expected_std", "expected_criterion"].into_iter().filter(|_| is_modelled);
+    let header = distinct(chain!(["rank"], space.names(), figures, expected, metrics.iter().copied()));
     write(output, &header, configurations.len(), |writer| {
         for (rank, config) in (1..).zip(configurations) {
-            let values: Vec<Value> = config.factors.settings().into_values().collect();
             let expected = config.expected.as_ref().map_or([None; 3], |by| [Some(by.mean), by.std, Some(by.criterion)]);
             writer.row(chain!(
                 [Cell::Int(rank)],
-                values.iter().map(Cell::from),
+                config.factors.config.iter().map(Cell::from),
                 [config.n, config.failed].map(|count| Cell::Int(count as i64)),
                 [config.mean, config.std, config.ucl, config.sn, config.cpu, config.mse].map(number),
-                expected.map(number).into_iter().filter(|_| analysis.adaptive),
+                expected.map(number).into_iter().filter(|_| is_modelled),
                 metrics.iter().map(|name| number(config.metrics.get(*name).copied())),
             ))?;
         }

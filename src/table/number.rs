@@ -3,7 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 
 /// The sign between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Mark {
     Point,
     Comma,

@@ -181,6 +181,15 @@ fn response_tables_and_the_dual_response_allow_for_the_seeds_that_each_configura
 }
 
 #[test]
+fn the_dual_response_names_no_configuration_that_failed() {
+    let points = itertools::iproduct!(1..=4, 1..=4).map(|(a, seed)| [a, seed].map(f64::from));
+    let whole = table("a,seed", points, |[a, seed]| 10.0 + a + 0.1 * seed);
+    let optimum = |table: &str| classical(table, "--target 0")["dual_response"]["lin_tu"]["factors"]["a"].take();
+    assert_eq!(optimum(&whole), 1);
+    assert_ne!(optimum(&whole.replace(",11.4\n", ",\n")), 1);
+}
+
+#[test]
 fn response_tables_allow_for_blocks_that_share_no_configuration() {
     // The better level of `a` ran mostly on the worse day.
     let days = [[2, 2, 2, 1], [1, 1, 1, 2]];

@@ -42,7 +42,7 @@ pub(super) fn of(experiment: &Experiment<'_>, of_trials: &Model<'_>) -> Supporte
     Ok(DualResponse {
         target,
         vining_myers: least(on_target),
-        lin_tu: least(least_mse).ok_or("the optimum is an excluded configuration")?,
+        lin_tu: least(least_mse).ok_or("the optimum is a configuration that is excluded, failed or broke a limit")?,
         mean_model: anova::regression(&mean, experiment),
         std_model: anova::regression(&std, experiment),
     })
@@ -131,7 +131,7 @@ impl Problem {
         point
     }
 
-    /// The point as a configuration, unless that is excluded.
+    /// The point as a configuration, unless that is excluded or has proved unfit.
     fn optimum(&self, experiment: &Experiment<'_>, model: &Model<'_>, point: ColRef<'_, f64>) -> Option<DualOptimum> {
         let on_axes = axes(model).iter().zip(point.iter()).filter_map(|(axis, unit)| {
             let level = axis.units.iter().position(|known| known == unit).map(|at| axis.levels[at].clone());
@@ -142,7 +142,8 @@ impl Problem {
         let mut values = experiment.configs.first()?.to_vec();
         chain(on_axes, on_levels).for_each(|(at, value)| values[at] = value);
         let (mean, std) = (self.mean.at(point), self.std.at(point).max(0.0));
-        let factors = experiment.space().settings(&experiment.space().config(values)?);
+        let config = experiment.space().config(values).filter(|config| !experiment.unfit.contains(config))?;
+        let factors = experiment.space().settings(&config);
         Some(DualOptimum { factors, mean, std, mse: (mean - self.target).powi(2) + std * std })
     }
 }

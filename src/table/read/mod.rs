@@ -23,7 +23,8 @@ use crate::error::{Error, Result};
 const MOST_UNPACKED_GIB: u64 = 2;
 
 /// Settles what a file leaves open.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ReadOptions {
     pub decimal: Option<Mark>,
     /// A workbook's sheet.
