@@ -149,15 +149,25 @@ impl Analysis {
 
     /// What studies and tables have in common.
     fn of(results: &Results, goal: &GoalSpec, spec: &AnalysisSpec) -> Result<(Self, Option<DualResponse>)> {
-        let (observations, contour) = (results.observations, spec.contour_in(&results.space)?);
-        let blocks = Blocks::of(results);
-        let (classical, models) = rayon::join(
-            || classical::of(results, &blocks, spec),
-            || DualResponse::fit(results, &blocks, spec.surrogate),
-        );
+        let (blocks, contour) = (Blocks::of(results), spec.contour_in(&results.space)?);
+        let modelled = || {
+            let (mut analysis, models) = rayon::join(
+                || Self::observed(results, &blocks, goal),
+                || DualResponse::fit(results, &blocks, spec.surrogate),
+            );
+            models.iter().for_each(|models| analysis.add_models(results, models, spec.surrogate, contour));
+            (analysis, models)
+        };
+        let (classical, (analysis, models)) = rayon::join(|| classical::of(results, &blocks, spec), modelled);
+        Ok((Self { classical, ..analysis }, models))
+    }
+
+    /// The parts that need no model.
+    fn observed(results: &Results, blocks: &Blocks, goal: &GoalSpec) -> Self {
+        let observations = results.observations;
         let frontier = ranking::frontier(results);
         let configurations = ranking::configurations(results, &frontier);
-        let mut analysis = Self {
+        Self {
             name: String::new(),
             goal: results.goal.clone(),
             counts: Counts {
@@ -179,21 +189,19 @@ impl Analysis {
             models: None,
             rankings: ranking::rankings(results),
             frontier,
-            seeds: Seeds::of(results, &blocks),
+            seeds: Seeds::of(results, blocks),
             main_effects: Vec::new(),
             interactions: Vec::new(),
             surfaces: Vec::new(),
             subsamples: Subsamples::of(results, &configurations),
             tradeoffs: Tradeoffs::of(results, &configurations, goal),
             failures: failures::of(results),
-            classical,
+            classical: classical::Classical::default(),
             course: None,
             configurations,
             space: results.space.clone(),
             outer: observations.outer.clone(),
-        };
-        models.iter().for_each(|models| analysis.add_models(results, models, spec.surrogate, contour));
-        Ok((analysis, models))
+        }
     }
 
     fn add_models(

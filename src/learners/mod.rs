@@ -30,7 +30,7 @@ pub use dataset::{Dataset, Target, Task};
 pub use encoding::{Encoding, Scaling};
 pub use features::{Column, Feature, Levels, MISSING};
 pub use matrix::Matrix;
-pub use sample::{ClassWeight, Rows, Sample, evenly_spaced};
+pub use sample::{ClassWeight, Rows, Sample};
 pub use settings::Reader;
 
 use crate::error::{Error, Result};

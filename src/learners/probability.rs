@@ -1,7 +1,8 @@
 //! From scores to the probabilities of classes.
 
-use super::{Matrix, Model, Rows, Sample, Stop, evenly_spaced};
+use super::{Matrix, Model, Rows, Sample, Stop};
 use crate::error::Result;
+use crate::numerics::thinning::evenly_picked;
 
 pub fn sigmoid(log_odds: f64) -> f64 {
     1.0 / (1.0 + (-log_odds).exp())
@@ -46,7 +47,7 @@ impl<M: Model> Tempered<M> {
     pub fn fit(scorer: M, sample: &Sample, labels: &[u32], steepest: f64, stop: Stop) -> Result<Self> {
         const ENOUGH_ROWS: usize = 300;
         const HALVINGS: usize = 8;
-        let rows = evenly_spaced(labels.len(), ENOUGH_ROWS);
+        let rows: Vec<usize> = evenly_picked(labels.len(), ENOUGH_ROWS).collect();
         let labels: Vec<u32> = rows.iter().map(|row| labels[*row]).collect();
         let scores = scorer.predict(&sample.training_part(rows), stop)?;
         let slope_of_loss = |factor: f64| -> f64 {

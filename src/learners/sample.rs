@@ -187,9 +187,3 @@ impl Rows {
         (0..count).map(piece).collect()
     }
 }
-
-/// Up to `most` positions among `height` rows.
-pub fn evenly_spaced(height: usize, most: usize) -> Vec<usize> {
-    let count = height.min(most);
-    (0..count).map(|at| at * height / count).collect()
-}

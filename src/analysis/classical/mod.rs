@@ -37,7 +37,13 @@ pub(super) fn of(results: &Results<'_>, blocks: &Blocks, spec: &AnalysisSpec) ->
     const DEFAULT_ALPHA: f64 = 0.05;
     let alpha = spec.alpha.unwrap_or(DEFAULT_ALPHA);
     let mut skipped = Vec::new();
-    let Some(experiment) = kept(Experiment::of(results, blocks, alpha), "all", &mut skipped) else {
+    let experiment = if results.observations.adaptive && spec.terms.is_empty() && spec.interactions.is_none() {
+        // Their tests would call idle factors significant, for having met the few bad configurations.
+        Err("a search chose the trials; name `terms` or `interactions` to have it all the same".into())
+    } else {
+        Experiment::of(results, blocks, alpha)
+    };
+    let Some(experiment) = kept(experiment, "all", &mut skipped) else {
         return Classical { alpha, skipped, ..Classical::default() };
     };
     let model = terms::model(&experiment, spec);

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::data::Data;
 use crate::error::Result;
 use crate::learners::split::Plan;
-use crate::learners::{Learner, Rows, Sample, Target, evenly_spaced};
+use crate::learners::{Learner, Rows, Sample, Target};
+use crate::numerics::thinning::evenly_picked;
 
 /// The data, split by one plan.
 pub struct Partition {
@@ -25,7 +26,7 @@ impl Partition {
         let count = split.training.len();
         let sample = Sample::new(data.dataset.clone(), split.training)?;
         let few_training = (count > FEW).then(|| {
-            let positions = evenly_spaced(count, FEW);
+            let positions: Vec<usize> = evenly_picked(count, FEW).collect();
             let target = sample.target().select(&positions);
             (sample.training_part(positions), target)
         });

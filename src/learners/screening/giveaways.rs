@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::names::Name;
-use crate::learners::sample::evenly_spaced;
 use crate::learners::{Column, Feature, Target};
+use crate::numerics::thinning::evenly_picked;
 
 /// On fewer rows, chance makes a column tell the target.
 const FEWEST_ROWS: usize = 20;
@@ -27,10 +27,10 @@ pub fn giveaway(column: &Column, outputs: &[Column], target: &Target) -> Option<
     }
     let is_told = |output: &&Column| {
         // A few rows are enough to clear most columns.
-        let mut sizes = std::iter::successors(Some(64), |size| (*size < height).then_some(size * 16));
-        sizes.all(|size| match target {
-            Target::Classes { labels, .. } => parts_classes(cells, labels, &evenly_spaced(height, size)),
-            Target::Values { .. } => orders_alike(cells, &output.cells, &evenly_spaced(height, size)),
+        let sizes = std::iter::successors(Some(64), |size| (*size < height).then_some(size * 16));
+        sizes.map(|size| evenly_picked(height, size).collect_vec()).all(|rows| match target {
+            Target::Classes { labels, .. } => parts_classes(cells, labels, &rows),
+            Target::Values { .. } => orders_alike(cells, &output.cells, &rows),
         })
     };
     let output = outputs.iter().find(is_told)?;

@@ -187,7 +187,8 @@ impl Words<'_> {
     }
 
     fn seeds(&self) -> Option<String> {
-        let seeds = self.analysis.seeds.as_ref().filter(|seeds| seeds.compared > 1)?;
+        // After a search, each seed has met other configurations.
+        let seeds = self.analysis.seeds.as_ref().filter(|seeds| seeds.compared > 1 && !self.analysis.adaptive)?;
         let seed = seed(self.analysis);
         let all = plural(seeds.compared, seed);
         Some(match (seeds.winners, seeds.recommended_wins) {

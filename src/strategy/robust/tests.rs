@@ -157,7 +157,8 @@ fn among_idle_factors(seed: u64) -> Replay {
 #[test]
 fn idle_factors_get_no_credit_for_the_bad_trials_that_met_them() {
     for seed in 0..3 {
-        let importance = among_idle_factors(seed).until(50, noisy_bowl).analysis().importance;
+        let Analysis { importance, classical, .. } = among_idle_factors(seed).until(50, noisy_bowl).analysis();
+        assert!(classical.anova.is_none());
         assert!(importance.mean["a"] + importance.mean["b"] > 0.9, "{importance:?}");
         assert!(importance.mean_is_clear && !importance.std_is_clear, "{importance:?}");
     }

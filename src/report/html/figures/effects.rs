@@ -91,7 +91,7 @@ pub fn signal_to_noise(view: &View<'_>) -> Option<Figure> {
         || (analysis.counts.configurations <= LARGEST_ARRAY
             && analysis.counts.outer_points > 1
             && analysis.main_effects.len() > 1);
-    let taguchi = analysis.classical.taguchi.as_ref().filter(|_| is_wanted && !analysis.adaptive)?;
+    let taguchi = analysis.classical.taguchi.as_ref().filter(|_| is_wanted)?;
     let table = taguchi.tables.iter().find(|table| table.statistic == taguchi.sn)?;
     let factors = table.factors.iter().filter(|factor| factor.levels.len() <= MOST_LEVELS).collect_vec();
     let factors = weightiest(view, factors, MOST_FACTORS, |factor| &factor.factor);
