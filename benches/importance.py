@@ -48,7 +48,7 @@ class Problem:
 
 def estimates(problem: Problem, budget: int, repeat: int) -> dict[str, Mapping[str, float]]:
     factors = {name: (0.0, 1.0) for name in REALS} | LEVELS
-    ours = robust_doe.tune(problem.result, factors, budget=budget, confirm=0, seed=repeat).importance["mean"]
+    ours = robust_doe.tune(problem.result, factors, budget=budget, confirm=0, seed=repeat, progress=False)
 
     def score(trial: optuna.Trial) -> float:
         reals = {name: trial.suggest_float(name, 0, 1) for name in REALS}
@@ -58,7 +58,7 @@ def estimates(problem: Problem, budget: int, repeat: int) -> dict[str, Mapping[s
     study.optimize(score, n_trials=budget)
     fanova = optuna.importance.FanovaImportanceEvaluator(seed=0)
     return {
-        "doe": ours,
+        "doe": ours.importance["mean"],
         "Optuna's default": optuna.importance.get_param_importances(study),
         "Optuna's fANOVA": optuna.importance.get_param_importances(study, evaluator=fanova),
     }

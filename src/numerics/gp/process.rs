@@ -70,8 +70,13 @@ impl Process {
         let of_blocks = |at: usize| {
             self.kernel.shared(swings[at], swings[at], 1.0) + shared.col(at).transpose() * surprises.col(at) / blocks
         };
-        let corrections = self.local_corrections(sites).into_iter().enumerate();
-        corrections.map(|(at, correction)| correction * (noise[at] + f64::max(of_blocks(at), 0.0))).collect()
+        let scatter = |(at, correction): (usize, f64)| {
+            let of_blocks = f64::max(of_blocks(at), 0.0);
+            // A site's own residuals say nothing of the effect that a block has everywhere.
+            let common = of_blocks * self.kernel.block / self.kernel.shared(swings[at], swings[at], 1.0);
+            common + correction * (noise[at] + of_blocks - common)
+        };
+        self.local_corrections(sites).into_iter().enumerate().map(scatter).collect()
     }
 
     /// The kernel's noise is smooth, and misses a jump. These factors correct it by the residuals at and right beside
