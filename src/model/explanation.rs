@@ -8,15 +8,13 @@
 use itertools::Itertools;
 
 use super::coding::sites;
-use super::surface::{Column, Surface};
+use super::surface::{Column, Surface, WIDE_PRIOR};
 use super::warp::Tail;
 use crate::history::Observations;
 use crate::numerics::gp::BATCH;
 use crate::space::Config;
 use crate::stats::Goal;
 
-/// The standard deviation of a log relevance: wide enough for a factor to matter a thousandth as much as another.
-const PRIOR_WIDTH: f64 = 2.5;
 /// The log Bayes factor from which evidence counts as strong (Kass and Raftery, 1995).
 const STRONG: f64 = 3.0;
 
@@ -30,8 +28,8 @@ impl<'a> Explanation<'a> {
     /// At least one trial has succeeded.
     pub fn learn(observations: &'a Observations, goal: &Goal) -> Option<Self> {
         let searched = Column::new(observations, observations.metrics.get(&goal.metric)?, Tail::of(goal));
-        let column = Column { edge_penalty: 0.0, uneven: true, ..searched };
-        let (surface, evidence) = Surface::weigh(&column, PRIOR_WIDTH, |_| 1.0)?;
+        let column = Column { edge_penalty: 0.0, uneven: true, prior_width: WIDE_PRIOR, ..searched };
+        let (surface, evidence) = Surface::weigh(&column, |_| 1.0)?;
         Some(Self { column, surface, evidence })
     }
 
@@ -49,7 +47,7 @@ impl<'a> Explanation<'a> {
         // The warp compresses bad results, and an even STD with them.
         let levels = self.surface.levels(&process.sample.sites);
         let noise = levels.into_iter().map(|level| warp.compression(level).powi(2)).collect_vec();
-        let even = Surface::weigh(&Column { uneven: false, ..self.column }, PRIOR_WIDTH, |at| noise[at]);
+        let even = Surface::weigh(&Column { uneven: false, ..self.column }, |at| noise[at]);
         even.is_some_and(|(_, evidence)| self.evidence - evidence > STRONG)
     }
 }

@@ -15,7 +15,7 @@ pub use explanation::Explanation;
 use itertools::Itertools;
 use risk::Failures;
 pub use standing::{Standing, means_by_config, standings};
-use surface::{Column, Forecast, Memo, Surface};
+use surface::{Column, Forecast, Memo, Surface, WIDE_PRIOR};
 use warp::Tail;
 
 use crate::history::Observations;
@@ -71,7 +71,11 @@ impl<'a> Model<'a> {
     /// `None` when no trial succeeded.
     pub fn learn(observations: &'a Observations, goal: &'a Goal, memos: &mut Memos) -> Option<Self> {
         let results = observations.metrics.get(&goal.metric)?;
-        let column = Column { uneven: true, ..Column::new(observations, results, Tail::of(goal)) };
+        let mut column = Column { uneven: true, ..Column::new(observations, results, Tail::of(goal)) };
+        if column.tail == Tail::Neither {
+            // The criterion is about the spread alone, which may be tiny beside the differences in MEAN.
+            column.prior_width = WIDE_PRIOR;
+        }
         Some(Self {
             observations,
             goal,

@@ -13,6 +13,10 @@ const UNEVEN_FROM: usize = 16;
 /// With more results, the few since the last full fit change the kernel too little to be worth the time.
 const MOST_REFINED: usize = 160;
 const EDGE_PENALTY: f64 = 0.07;
+/// Standard deviations of the logarithms of a kernel's parameters. The wide one lets a factor matter, or noise be,
+/// a thousandth as much as expected.
+const NARROW_PRIOR: f64 = 1.1;
+pub const WIDE_PRIOR: f64 = 2.5;
 
 /// The last full fit of a surface. It only saves time: the same sample would give the same kernel again.
 #[derive(Default)]
@@ -39,6 +43,7 @@ pub struct Column<'a> {
     pub edge_penalty: f64,
     /// Whether to learn where the noise is larger.
     pub uneven: bool,
+    pub prior_width: f64,
 }
 
 pub struct Surface {
@@ -63,19 +68,19 @@ impl Surface {
         let rows = column.finite_rows();
         let settled = checkpoint(rows.len())?;
         let (sample, warp, configs) = column.sample(&rows);
-        let prior = prior(&sample.sites, column.uneven && settled >= UNEVEN_FROM);
+        let prior = prior(&sample.sites, column.uneven && settled >= UNEVEN_FROM, column.prior_width);
         let kernel = memo.fit(&prior, column.sample(&rows[..settled]).0);
         let steps = if settled == rows.len() || rows.len() > MOST_REFINED { 0 } else { 2 };
         let process = prior.refine(kernel, sample.clone(), steps).or_else(|| Process::new(prior.medians, sample))?;
         Some(Self { warp, process, configs, edge_penalty: column.edge_penalty })
     }
 
-    /// A surface whose kernel is fitted in full, under a prior of this `width`, with the evidence for it.
+    /// A surface whose kernel is fitted in full, with the evidence for it.
     /// `noise_at` scales the noise of the value at each position of the sample.
-    pub fn weigh(column: &Column<'_>, width: f64, noise_at: impl Fn(usize) -> f64) -> Option<(Self, f64)> {
+    pub fn weigh(column: &Column<'_>, noise_at: impl Fn(usize) -> f64) -> Option<(Self, f64)> {
         let (mut sample, warp, configs) = column.sample(&column.finite_rows());
         sample.shares.iter_mut().enumerate().for_each(|(at, share)| *share *= noise_at(at));
-        let (process, evidence) = Prior { width, ..prior(&sample.sites, column.uneven) }.weigh(sample)?;
+        let (process, evidence) = prior(&sample.sites, column.uneven, column.prior_width).weigh(sample)?;
         Some((Self { warp, process, configs, edge_penalty: column.edge_penalty }, evidence))
     }
 
@@ -98,7 +103,7 @@ impl<'a> Column<'a> {
     pub fn new(observations: &'a Observations, results: &'a [f64], tail: Tail) -> Self {
         // Users put their ranges around what they expect to work.
         let edge_penalty = if tail.is_one_sided() { EDGE_PENALTY } else { 0.0 };
-        Self { observations, results, tail, edge_penalty, uneven: false }
+        Self { observations, results, tail, edge_penalty, uneven: false, prior_width: NARROW_PRIOR }
     }
 
     fn finite_rows(&self) -> Vec<usize> {
@@ -134,7 +139,7 @@ fn checkpoint(results: usize) -> Option<usize> {
     counts.take_while(|count| *count <= results).last()
 }
 
-fn prior(sites: &Sites, uneven: bool) -> Prior {
+fn prior(sites: &Sites, uneven: bool, width: f64) -> Prior {
     let axes = sites.groups.last().copied().unwrap_or_default();
     let medians = Kernel {
         signal: 1.0,
@@ -145,5 +150,5 @@ fn prior(sites: &Sites, uneven: bool) -> Prior {
         relevance: vec![1.4 * share_of_each(axes); axes],
         dispersion: vec![0.0; if uneven { sites.groups.len() } else { 0 }],
     };
-    Prior { medians, width: 1.1 }
+    Prior { medians, width }
 }

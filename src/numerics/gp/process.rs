@@ -1,6 +1,5 @@
 //! What a sample says about other sites, under a given kernel.
 
-use std::f64::consts::LN_2;
 use std::sync::OnceLock;
 
 use faer::Mat;
@@ -70,28 +69,7 @@ impl Process {
         let of_blocks = |at: usize| {
             self.kernel.shared(swings[at], swings[at], 1.0) + shared.col(at).transpose() * surprises.col(at) / blocks
         };
-        let scatter = |(at, correction): (usize, f64)| {
-            let of_blocks = f64::max(of_blocks(at), 0.0);
-            // A site's own residuals say nothing of the effect that a block has everywhere.
-            let common = of_blocks * self.kernel.block / self.kernel.shared(swings[at], swings[at], 1.0);
-            common + correction * (noise[at] + of_blocks - common)
-        };
-        self.local_corrections(sites).into_iter().enumerate().map(scatter).collect()
-    }
-
-    /// The kernel's noise is smooth, and misses a jump. These factors correct it by the residuals at and right beside
-    /// each site, as far as those speak against it.
-    fn local_corrections(&self, sites: &Sites) -> Vec<f64> {
-        /// Points count as one place within about a twentieth of each axis.
-        const NEARNESS: f64 = 200.0;
-        let (Solved { weights, noise, .. }, surprise) = (&self.solved, self.surprise());
-        // Each value's squared residual in units of its noise, and the degrees of freedom in that.
-        let evidence = Mat::from_fn(2, noise.len(), |part, row| {
-            let squared = weights[row].powi(2);
-            noise[row] * if part == 0 { squared } else { squared - surprise[(row, row)] / self.sample.shares[row] }
-        });
-        let near = self.sample.sites.points.correlations(&sites.points, &vec![NEARNESS; self.kernel.relevance.len()]);
-        (evidence * near).col_iter().map(|sums| variance_correction(sums[0], sums[1])).collect()
+        noise.iter().enumerate().map(|(at, noise)| noise + f64::max(of_blocks(at), 0.0)).collect()
     }
 
     /// For each option, which is a value at one of the two sites of `pair` in some block: how much it would lower
@@ -153,14 +131,6 @@ impl Process {
     }
 }
 
-/// The factor by which a variance is off, given squares in its units and their degrees of freedom. It is at even
-/// odds right, or off by an inverse chi-squared factor with one degree of freedom.
-fn variance_correction(squares: f64, df: f64) -> f64 {
-    let log_odds = libm::lgamma((1.0 + df) / 2.0) - libm::lgamma(0.5) - LN_2 / 2.0 + squares / 2.0
-        - (1.0 + df) / 2.0 * ((1.0 + squares) / 2.0).ln();
-    ((1.0 + squares) / (1.0 + df)).powf(1.0 / (1.0 + (-log_odds).exp()))
-}
-
 #[cfg(test)]
 mod tests {
     use approx::assert_relative_eq;
@@ -191,13 +161,6 @@ mod tests {
             let after = doubt(process(&[&rows[..], &[(pair[site], block, 0.0)]].concat()));
             assert_relative_eq!(gain, doubt(process(&rows)) - after, max_relative = 1e-6);
         }
-    }
-
-    #[test]
-    fn a_variance_is_corrected_only_on_evidence() {
-        assert_relative_eq!([variance_correction(0.0, 0.0), variance_correction(5.0, 5.0)][..], [1.0, 1.0]);
-        assert_relative_eq!(variance_correction(99.0, 9.0), 10.0, max_relative = 1e-6);
-        assert!(variance_correction(0.1, 9.0) < 0.13 && variance_correction(0.1, 1.0) > 0.75);
     }
 
     #[test]
