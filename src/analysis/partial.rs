@@ -12,7 +12,7 @@ use crate::space::{Config, Space};
 use crate::stats::{Goal, GoalSpec};
 use crate::study::Study;
 
-/// The configurations, best first.
+/// The configurations, best first. The efficient frontier is not marked.
 pub struct Order {
     pub goal: Goal,
     pub space: Arc<Space>,
@@ -30,7 +30,7 @@ impl Order {
     }
 
     fn of(results: &Results) -> Self {
-        let configurations = ranking::configurations(results, &ranking::frontier(results));
+        let configurations = ranking::configurations(results, &[]);
         Self { goal: results.goal.clone(), space: results.space.clone(), configurations }
     }
 }

@@ -36,7 +36,7 @@ impl<'a> Explanation<'a> {
     /// Each configuration's MEAN and STD.
     pub fn moments(&self, configs: &[Config]) -> Vec<(f64, f64)> {
         let Observations { space, outer, .. } = self.column.observations;
-        let of_batch = |configs| self.surface.forecasts(&sites(space, configs), outer.factors().len() > 1);
+        let of_batch = |configs| self.surface.forecasts(&sites(space, configs), outer);
         let forecasts = configs.chunks(BATCH).flat_map(of_batch);
         forecasts.map(|forecast| self.surface.warp.moments(forecast.level, forecast.scatter)).collect()
     }

@@ -116,7 +116,7 @@ impl<'a> Model<'a> {
     }
 
     fn forecasts(&self, sites: &Sites) -> Vec<Forecast> {
-        self.surface.forecasts(sites, self.observations.outer.factors().len() > 1)
+        self.surface.forecasts(sites, &self.observations.outer)
     }
 
     /// Always finite, so that losses can be compared and subtracted.

@@ -7,6 +7,7 @@ use super::pooling::{Entry, pooled};
 use super::warp::{Tail, Warp};
 use crate::history::Observations;
 use crate::numerics::gp::{Kernel, Prior, Process, Sample, Sites, share_of_each};
+use crate::space::Space;
 
 /// With fewer results, the noise is taken to be the same everywhere.
 const UNEVEN_FROM: usize = 16;
@@ -84,9 +85,9 @@ impl Surface {
         Some((Self { warp, process, configs, edge_penalty: column.edge_penalty }, evidence))
     }
 
-    pub fn forecasts(&self, sites: &Sites, has_noise_factors: bool) -> Vec<Forecast> {
+    pub fn forecasts(&self, sites: &Sites, outer: &Space) -> Vec<Forecast> {
         // A few seeds are a small sample of all, while the levels of noise factors are nearly all that there is.
-        let unseen = if has_noise_factors { 0.5 } else { 3.0 };
+        let unseen = if outer.factors().len() > 1 { 0.5 } else { 3.0 };
         let both = self.levels(sites).into_iter().zip(self.process.scatters(sites, unseen));
         both.map(|(level, variance)| Forecast { level, scatter: variance.sqrt() }).collect()
     }
@@ -99,7 +100,7 @@ impl Surface {
 }
 
 impl<'a> Column<'a> {
-    /// With even noise, as a search expects it.
+    /// With even noise, and the priors that serve a search.
     pub fn new(observations: &'a Observations, results: &'a [f64], tail: Tail) -> Self {
         // Users put their ranges around what they expect to work.
         let edge_penalty = if tail.is_one_sided() { EDGE_PENALTY } else { 0.0 };
